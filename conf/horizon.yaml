@@ -1,0 +1,11 @@
+# From S3 into Snowflake's Horizon catalog. docs/horizon.md has the one-time set-up.
+name: s3_to_snowflake
+source:
+  url: s3://shop/data/
+destination:
+  type: horizon
+  account: myorg-myaccount
+  database: FIRN_DEMO
+  role: FIRN_ROLE
+  region: AWS_AP_SOUTH_1
+  pat: ${SNOWFLAKE_PAT}

@@ -1,0 +1,78 @@
+package dev.firn.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.firn.job.Secret;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tools.jackson.jr.ob.JSON;
+
+/**
+ * Standard output, for results, and standard error, for the rest. Text from files and servers is
+ * made harmless here, so that it cannot drive the terminal.
+ *
+ * @param terminal whether standard error is a terminal
+ */
+record Console(PrintWriter out, PrintWriter err, boolean terminal) {
+  private static final Pattern CONTROL =
+      Pattern.compile("[\\p{Cc}\\u2028\\u2029\\u202a-\\u202e\\u2066-\\u2069]");
+
+  @SuppressWarnings("SystemConsoleNull") // True up to Java 21, the latest that Spark runs on.
+  static Console ofProcess() {
+    // Java cannot ask about standard error alone, so the launcher tells.
+    String told = System.getProperty("firn.terminal");
+    boolean terminal = told != null ? Boolean.parseBoolean(told) : System.console() != null;
+    return new Console(
+        utf8(System.out), utf8(System.err), terminal && !"dumb".equals(System.getenv("TERM")));
+  }
+
+  private static PrintWriter utf8(PrintStream stream) {
+    return new PrintWriter(stream, true, UTF_8);
+  }
+
+  /** Prints a line of the result. */
+  void print(String line) {
+    out.println(harmless(line));
+  }
+
+  /** Prints a line about the run. */
+  void log(String line) {
+    err.println(harmless(line));
+  }
+
+  void warn(String message) {
+    log("warning: " + message);
+  }
+
+  /** Prints a message, which may have several lines. */
+  void error(String message) {
+    ("error: " + Secret.redact(message).replace("\n", "\n  ")).lines().forEach(this::log);
+  }
+
+  void printJson(Map<String, ?> object) {
+    out.println(JSON.std.with(JSON.Feature.WRITE_NULL_PROPERTIES).asString(object));
+  }
+
+  void flush() {
+    out.flush();
+    err.flush();
+  }
+
+  static String harmless(String text) {
+    return CONTROL
+        .matcher(text)
+        .replaceAll(control -> Matcher.quoteReplacement(escape(control.group().charAt(0))));
+  }
+
+  private static String escape(char control) {
+    return switch (control) {
+      case '\n' -> "\\n";
+      case '\r' -> "\\r";
+      case '\t' -> "\\t";
+      default -> "\\u%04x".formatted((int) control);
+    };
+  }
+}

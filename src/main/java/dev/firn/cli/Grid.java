@@ -1,0 +1,57 @@
+package dev.firn.cli;
+
+import com.github.freva.asciitable.AsciiTable;
+import com.github.freva.asciitable.Column;
+import com.github.freva.asciitable.HorizontalAlign;
+import dev.firn.job.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** A table for the screen. Values are shown whole, each row on one line. */
+final class Grid {
+  private final List<Column> columns = new ArrayList<>();
+  private final List<Object[]> rows = new ArrayList<>();
+
+  Grid column(String header, boolean numeric) {
+    HorizontalAlign align = numeric ? HorizontalAlign.RIGHT : HorizontalAlign.LEFT;
+    columns.add(
+        new Column()
+            .header(Console.harmless(header))
+            .headerAlign(align)
+            .dataAlign(align)
+            .maxWidth(Integer.MAX_VALUE));
+    return this;
+  }
+
+  Grid text(String... headers) {
+    Arrays.stream(headers).forEach(header -> column(header, false));
+    return this;
+  }
+
+  Grid numbers(String... headers) {
+    Arrays.stream(headers).forEach(header -> column(header, true));
+    return this;
+  }
+
+  void row(Object... cells) {
+    rows.add(
+        Arrays.stream(cells)
+            .map(
+                cell ->
+                    cell instanceof Number number
+                        ? Words.number(number.longValue())
+                        : Console.harmless(cell.toString()))
+            .toArray());
+  }
+
+  void print(Console console) {
+    console
+        .out()
+        .println(
+            AsciiTable.getTable(
+                AsciiTable.BASIC_ASCII_NO_DATA_SEPARATORS,
+                columns.toArray(Column[]::new),
+                rows.toArray(Object[][]::new)));
+  }
+}

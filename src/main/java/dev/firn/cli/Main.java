@@ -1,0 +1,78 @@
+package dev.firn.cli;
+
+import dev.firn.job.Version;
+import java.nio.file.Path;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point, for spark-submit and for the launcher. */
+@Command(
+    name = "firn",
+    description =
+        "Loads each folder of files in S3 into an Apache Iceberg table, and only what is new.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    sortOptions = false,
+    usageHelpWidth = 100,
+    synopsisSubcommandLabel = "COMMAND",
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:Done: every file in scope is in its table",
+      "1:Failed; running again is safe",
+      "2:A person must act first: the command line, the job, credentials or permissions",
+      "3:Done, but a file is held"
+    })
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    Logging.silence();
+    int code;
+    try (Engine engine = new Engine()) {
+      code =
+          run(
+              arguments,
+              new Surroundings(
+                  Console.ofProcess(), Path.of("").toAbsolutePath(), System.getenv(), engine));
+    }
+    System.exit(code);
+  }
+
+  static int run(String[] arguments, Surroundings surroundings) {
+    Console console = surroundings.console();
+    CommandLine line =
+        new CommandLine(new Main())
+            .addSubcommand(new SyncCommand(surroundings))
+            .addSubcommand(new CheckCommand(surroundings))
+            .addSubcommand(new DiscoverCommand(surroundings))
+            .addSubcommand(new QueryCommand(surroundings))
+            .addSubcommand(new CompactCommand(surroundings))
+            .setOut(console.out())
+            .setErr(console.err())
+            .setExpandAtFiles(false)
+            .setParameterExceptionHandler((e, unused) -> refuse(e, console));
+    line.getCommandSpec().version("firn " + Version.CURRENT);
+    line.getSubcommands()
+        .values()
+        .forEach(command -> command.getCommandSpec().version("firn " + Version.CURRENT));
+    try {
+      if (arguments.length == 0) {
+        line.usage(console.err());
+        return ExitCode.NEEDS_PERSON.number();
+      }
+      return line.execute(arguments);
+    } finally {
+      console.flush();
+    }
+  }
+
+  private static int refuse(ParameterException e, Console console) {
+    console.error(String.valueOf(e.getMessage()));
+    UnmatchedArgumentException.printSuggestions(e, console.err());
+    console.log("See " + e.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
+    return ExitCode.NEEDS_PERSON.number();
+  }
+}

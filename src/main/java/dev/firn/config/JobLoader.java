@@ -1,0 +1,209 @@
+package dev.firn.config;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.firn.job.Destination;
+import dev.firn.job.Failure;
+import dev.firn.job.Job;
+import dev.firn.job.SourceSettings;
+import dev.firn.job.StreamSettings;
+import dev.firn.schema.Names;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.FilenameUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a job from its file and the flags that stand over it. */
+public final class JobLoader {
+  static final String SET_FLAG = "--set";
+  private static final Pattern ASSIGNMENT =
+      Pattern.compile(
+          "((?:\"[^\"]*\"|[^.=\"]+)(?:\\.(?:\"[^\"]*\"|[^.=\"]+))*)=(.*)", Pattern.DOTALL);
+  private static final Pattern KEY = Pattern.compile("\"([^\"]*)\"|([^.]+)");
+
+  /**
+   * What the command line says about the job.
+   *
+   * @param assignments each of the form path.to.key=value
+   */
+  public record Arguments(
+      @Nullable String file,
+      @Nullable String source,
+      @Nullable String warehouse,
+      @Nullable String namespace,
+      List<String> streams,
+      List<String> assignments) {}
+
+  private final Path workingFolder;
+  private final Substitution substitution;
+
+  public JobLoader(Path workingFolder, Map<String, String> environment) {
+    this.workingFolder = workingFolder;
+    this.substitution = new Substitution(environment);
+  }
+
+  public Job load(Arguments arguments) {
+    Section root =
+        new Section("", withFlags(read(arguments.file()), arguments), substitution)
+            .allowing("name source destination defaults streams", "watch");
+    String name = root.text("name").orElseGet(() -> defaultName(arguments.file()));
+    Optional<SourceSettings> source = SourceSection.read(root.section("source"));
+    Section destinationSection = root.section("destination");
+    Optional<Destination> destination = DestinationSection.read(destinationSection);
+    requireApart(source, destination, destinationSection);
+
+    Section defaults = root.section("defaults");
+    StreamSettings defaultSettings = StreamSection.read(defaults);
+    Section named = root.section("streams");
+    Map<String, StreamSettings> streams = new LinkedHashMap<>();
+    named
+        .keys()
+        .forEach(
+            stream ->
+                streams.put(stream, StreamSection.read(named.section(stream).over(defaults))));
+
+    String namespace =
+        destinationSection.text("namespace").orElseGet(() -> defaultNamespace(name, source, root));
+    return new Job(
+        name,
+        source,
+        destination,
+        namespace,
+        defaultSettings,
+        streams,
+        new LinkedHashSet<>(arguments.streams()));
+  }
+
+  private Node.Mapping read(@Nullable String file) {
+    if (file == null) {
+      return new Node.Mapping(new Node.Place("the command line", workingFolder), Map.of());
+    }
+    Path path = Values.path(file, workingFolder);
+    if (path == null) {
+      throw Failure.needsPerson(
+          "%s: this version of firn reads the job file only from a local path. To name a source, pass --source."
+              .formatted(Values.withoutPassword(file)));
+    }
+    try {
+      Node root =
+          Yaml.parse(
+              Files.readString(path),
+              line -> new Node.Place(file + ":" + line, requireNonNull(path.getParent())));
+      if (root instanceof Node.Mapping mapping) {
+        return mapping;
+      }
+      throw Failure.needsPerson(
+          file + ": a job file holds keys such as source: and destination:, and this has none.");
+    } catch (NoSuchFileException e) {
+      throw Failure.needsPerson("There is no job file at %s. Check the path.".formatted(path));
+    } catch (IOException e) {
+      throw Failure.needsPerson(
+          "Could not read the job file %s (%s). It must be a YAML file in UTF-8."
+              .formatted(path, Failure.rootMessage(e)),
+          e);
+    }
+  }
+
+  private Node.Mapping withFlags(Node.Mapping file, Arguments arguments) {
+    Node.Mapping job = file;
+    if (arguments.source() != null) {
+      // A local folder has no use for the job's region, endpoint and keys.
+      job = arguments.source().startsWith("s3://") ? job : keepOnly(job, "source", "url");
+      job = job.under(flag("--source", List.of("source", "url"), literal(arguments.source())));
+    }
+    if (arguments.warehouse() != null) {
+      job =
+          keepOnly(job, "destination", "namespace")
+              .under(
+                  flag(
+                      "--warehouse",
+                      List.of("destination", "warehouse"),
+                      literal(arguments.warehouse())));
+    }
+    if (arguments.namespace() != null) {
+      job =
+          job.under(
+              flag(
+                  "--namespace",
+                  List.of("destination", "namespace"),
+                  literal(arguments.namespace())));
+    }
+    for (String assignment : arguments.assignments()) {
+      Matcher parts = ASSIGNMENT.matcher(assignment);
+      if (!parts.matches()) {
+        throw Failure.needsPerson(
+            "--set takes path.to.key=value, as in --set streams.orders.table=sales. Put a key that has a dot in double quotes.");
+      }
+      List<String> path =
+          KEY.matcher(parts.group(1))
+              .results()
+              .map(key -> key.group(key.group(1) != null ? 1 : 2))
+              .toList();
+      job = job.under(flag(SET_FLAG, joinProperty(path), parts.group(2)));
+    }
+    return job;
+  }
+
+  /** Catalog properties have dots in their names, and nothing lies below them. */
+  private static List<String> joinProperty(List<String> path) {
+    return path.size() > 3 && path.subList(0, 2).equals(List.of("destination", "properties"))
+        ? List.of(path.get(0), path.get(1), String.join(".", path.subList(2, path.size())))
+        : path;
+  }
+
+  private static String literal(String text) {
+    return text.replace("${", "$${");
+  }
+
+  private Node.Mapping flag(String flag, List<String> path, String value) {
+    return Node.Mapping.of(
+        path, new Node.Scalar(new Node.Place(flag, workingFolder), value, false));
+  }
+
+  private static Node.Mapping keepOnly(Node.Mapping job, String section, String key) {
+    Map<String, Node> sections = new LinkedHashMap<>(job.entries());
+    if (sections.remove(section) instanceof Node.Mapping old && old.entries().containsKey(key)) {
+      sections.put(section, Node.Mapping.of(List.of(key), old.entries().get(key)));
+    }
+    return new Node.Mapping(job.place(), sections);
+  }
+
+  private static void requireApart(
+      Optional<SourceSettings> source, Optional<Destination> destination, Section section) {
+    if (source.orElse(null) instanceof SourceSettings.Folder folder
+        && destination.orElse(null) instanceof Destination.Local local
+        && local.warehouse().startsWith(folder.path())) {
+      throw section.problem(
+          "warehouse",
+          "lies inside the source %s, so firn would load its own tables. Move one of them."
+              .formatted(folder.path()));
+    }
+  }
+
+  private static String defaultName(@Nullable String file) {
+    return file == null ? "firn" : FilenameUtils.getBaseName(file);
+  }
+
+  private static String defaultNamespace(
+      String name, Optional<SourceSettings> source, Section root) {
+    String namespace =
+        Names.clean(
+            source.orElse(null) instanceof SourceSettings.S3 s3
+                ? name + "_" + s3.bucket() + "_s3"
+                : name);
+    if (namespace.isEmpty()) {
+      throw root.problem(
+          "name", "has no letter or digit to make a namespace from. Set destination.namespace.");
+    }
+    return namespace;
+  }
+}

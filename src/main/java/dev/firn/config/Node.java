@@ -1,0 +1,52 @@
+package dev.firn.config;
+
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A part of the job's text, before it has any meaning. Every scalar is text: 007 and no stay as
+ * they are.
+ */
+sealed interface Node {
+
+  Place place();
+
+  /**
+   * Where something was written.
+   *
+   * @param origin such as "job.yaml:12" or "--set"
+   * @param folder where relative paths start
+   */
+  record Place(String origin, Path folder) {}
+
+  /** Text. It is {@code unset} where YAML has null or nothing. */
+  record Scalar(Place place, String text, boolean unset) implements Node {}
+
+  record Items(Place place, List<Node> items) implements Node {}
+
+  record Mapping(Place place, Map<String, Node> entries) implements Node {
+
+    /** This mapping with another's entries laid over it, at every depth. */
+    Mapping under(Mapping over) {
+      Map<String, Node> merged = new LinkedHashMap<>(entries);
+      over.entries.forEach(
+          (key, value) ->
+              merged.merge(
+                  key,
+                  value,
+                  (below, above) ->
+                      below instanceof Mapping a && above instanceof Mapping b
+                          ? a.under(b)
+                          : above));
+      return new Mapping(place, merged);
+    }
+
+    /** A mapping that holds one value at a path of keys. */
+    static Mapping of(List<String> path, Node value) {
+      Node inner = path.size() == 1 ? value : of(path.subList(1, path.size()), value);
+      return new Mapping(value.place(), Map.of(path.get(0), inner));
+    }
+  }
+}

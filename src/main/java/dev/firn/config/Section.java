@@ -1,0 +1,202 @@
+package dev.firn.config;
+
+import dev.firn.job.Failure;
+import dev.firn.job.Secret;
+import dev.firn.job.Words;
+import dev.firn.schema.Fault;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One mapping of the job, read key by key. Every complaint names the file, the line and the key.
+ */
+final class Section {
+  private final String path;
+  private final Node.Mapping mapping;
+  private final Substitution substitution;
+
+  Section(String path, Node.Mapping mapping, Substitution substitution) {
+    this.path = path;
+    this.mapping = mapping;
+    this.substitution = substitution;
+  }
+
+  /**
+   * Refuses every other key.
+   *
+   * @param known the keys that are read, separated by spaces
+   * @param unsupported keys that are refused as such; "mode=append" lets that one value through,
+   *     since it is what happens anyway
+   */
+  Section allowing(String known, String unsupported) {
+    List<String> keys = List.of(StringUtils.split(known));
+    Map<String, String> refused = new LinkedHashMap<>();
+    for (String item : StringUtils.split(unsupported)) {
+      refused.put(StringUtils.substringBefore(item, "="), StringUtils.substringAfter(item, "="));
+    }
+    for (String key : keys()) {
+      String only = refused.get(key);
+      if (only != null && only.isEmpty()) {
+        throw problem(key, "is not supported by this version of firn. Remove it.");
+      }
+      if (only != null && !only.equalsIgnoreCase(text(key).orElse(only))) {
+        throw problem(key, "can only be %s in this version of firn.".formatted(only));
+      }
+      if (only == null && !keys.contains(key)) {
+        String nearest =
+            Words.nearest(key, Stream.concat(keys.stream(), refused.keySet().stream()).toList())
+                .orElseThrow();
+        throw problem(
+            key,
+            "is not a known key. Did you mean %s? The keys here are %s."
+                .formatted(nearest, String.join(", ", keys)));
+      }
+    }
+    return this;
+  }
+
+  Set<String> keys() {
+    return mapping.entries().keySet();
+  }
+
+  boolean has(String key) {
+    return node(key).isPresent();
+  }
+
+  /** This section over another's settings, as a stream's stand over the defaults. */
+  Section over(Section defaults) {
+    return new Section(path, defaults.mapping.under(mapping), substitution);
+  }
+
+  /** The mapping under a key, which is empty if the key is not set. */
+  Section section(String key) {
+    Node node = collection(key).orElse(new Node.Mapping(mapping.place(), Map.of()));
+    if (!(node instanceof Node.Mapping inner)) {
+      throw problem(
+          key, "must hold keys with values, each on a line of its own or as {key: value}.");
+    }
+    return new Section(name(key), inner, substitution);
+  }
+
+  boolean isSection(String key) {
+    return collection(key).filter(Node.Mapping.class::isInstance).isPresent();
+  }
+
+  /** A list; a single value counts as a list of one. */
+  List<String> list(String key) {
+    List<Node> items =
+        collection(key)
+            .map(node -> node instanceof Node.Items list ? list.items() : List.of(node))
+            .orElse(List.of());
+    return items.stream().map(item -> substitute(key, item)).toList();
+  }
+
+  /** Text that is empty, as from ${NAME:-}, counts as not set. */
+  Optional<String> text(String key) {
+    return node(key).map(node -> substitute(key, node)).filter(text -> !text.isEmpty());
+  }
+
+  /**
+   * Parses a value.
+   *
+   * @param parser gives null, or throws, for a value that is not valid
+   * @param expected completes "must be ..."
+   */
+  <T> Optional<T> value(String key, Function<String, @Nullable T> parser, String expected) {
+    Optional<String> text = text(key);
+    if (text.isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      T value = parser.apply(text.get());
+      if (value != null) {
+        return Optional.of(value);
+      }
+    } catch (IllegalArgumentException | DateTimeException | ArithmeticException invalid) {
+      // Reported below, in the job's terms.
+    }
+    throw problem(
+        key,
+        "must be %s, not %s.".formatted(expected, Fault.quote(Values.withoutPassword(text.get()))));
+  }
+
+  Optional<Boolean> flag(String key) {
+    return value(key, Values::flag, "true or false");
+  }
+
+  Optional<Integer> count(String key, int least) {
+    return value(key, text -> Values.count(text, least), "a whole number of at least " + least);
+  }
+
+  Optional<Path> path(String key) {
+    return value(key, text -> Values.path(text, folder(key)), "a folder on this machine");
+  }
+
+  /** A secret is not read until it is needed, and then anew each time. */
+  Optional<Secret> secret(String key) {
+    if (node(key).orElse(null) instanceof Node.Scalar scalar
+        && !scalar.text().endsWith(":-}")
+        && !scalar.text().isEmpty()) {
+      return Optional.of(
+          new Secret(
+              () -> text(key).map(String::strip).orElseThrow(() -> problem(key, "is empty."))));
+    }
+    return text(key).map(Secret::of);
+  }
+
+  Path folder(String key) {
+    return place(key).folder();
+  }
+
+  Failure missing(String key, String hint) {
+    return problem(key, "is missing. " + hint);
+  }
+
+  Failure problem(String key, String complaint) {
+    return Failure.needsPerson("%s: %s %s".formatted(place(key).origin(), name(key), complaint));
+  }
+
+  private Optional<Node> node(String key) {
+    return Optional.ofNullable(mapping.entries().get(key))
+        .filter(node -> !(node instanceof Node.Scalar scalar && scalar.unset()));
+  }
+
+  /**
+   * --set gives text, which is parsed only where a list or mapping belongs: [a-z]+ is a pattern.
+   */
+  private Optional<Node> collection(String key) {
+    return node(key)
+        .map(
+            node ->
+                node instanceof Node.Scalar scalar
+                        && scalar.place().origin().equals(JobLoader.SET_FLAG)
+                        && (scalar.text().startsWith("[") || scalar.text().startsWith("{"))
+                    ? Yaml.parse(scalar.text(), line -> scalar.place())
+                    : node);
+  }
+
+  private String substitute(String key, Node node) {
+    if (!(node instanceof Node.Scalar scalar)) {
+      throw problem(key, "must be a single value. If it starts with [ or {, put it in quotes.");
+    }
+    return substitution.apply(
+        scalar.text(), node.place().folder(), complaint -> problem(key, complaint));
+  }
+
+  private Node.Place place(String key) {
+    return mapping.entries().getOrDefault(key, mapping).place();
+  }
+
+  private String name(String key) {
+    return path.isEmpty() ? key : path + "." + key;
+  }
+}

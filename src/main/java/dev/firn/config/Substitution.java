@@ -1,0 +1,60 @@
+package dev.firn.config;
+
+import dev.firn.job.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+
+/** Replaces ${NAME}, ${NAME:-default} and ${file:PATH} in a value. $${ stands for a plain ${. */
+record Substitution(Map<String, String> environment) {
+  private static final Pattern REFERENCE =
+      Pattern.compile("\\$\\$\\{|\\$\\{(?:file:([^}]+)|(\\w+)(?::-([^}]*))?)\\}|\\$\\{");
+
+  /**
+   * What is put in is not searched again, so a secret may hold any character.
+   *
+   * @param problem makes the failure for a reference that cannot be replaced
+   */
+  String apply(String text, Path folder, Function<String, Failure> problem) {
+    return REFERENCE
+        .matcher(text)
+        .replaceAll(reference -> Matcher.quoteReplacement(resolve(reference, folder, problem)));
+  }
+
+  private String resolve(MatchResult reference, Path folder, Function<String, Failure> problem) {
+    if (reference.group().equals("$${")) {
+      return "${";
+    }
+    if (reference.group(1) != null) {
+      Path file = folder.resolve(reference.group(1));
+      try {
+        return Files.readString(file).strip();
+      } catch (IOException e) {
+        throw problem.apply(
+            "needs the file %s, which cannot be read (%s)."
+                .formatted(file, e.getClass().getSimpleName()));
+      }
+    }
+    String name = reference.group(2);
+    if (name == null) {
+      throw problem.apply(
+          "has a ${ that is none of ${NAME}, ${NAME:-default} and ${file:PATH}. Write $${ for a plain ${.");
+    }
+    String value = environment.get(name);
+    if (reference.group(3) != null && StringUtils.isEmpty(value)) {
+      return reference.group(3);
+    }
+    if (value == null) {
+      throw problem.apply(
+          "needs the environment variable %s, which is not set. Export it, or give a default as in ${%s:-value}."
+              .formatted(name, name));
+    }
+    return value;
+  }
+}

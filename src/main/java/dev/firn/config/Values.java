@@ -1,0 +1,87 @@
+package dev.firn.config;
+
+import java.math.BigDecimal;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Parsers of single values. Each gives null, or throws, for one that is not valid. */
+final class Values {
+  private static final Pattern SIZE =
+      Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(?:([kmgt])i?)?b?", Pattern.CASE_INSENSITIVE);
+
+  private Values() {}
+
+  static @Nullable Boolean flag(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "on" -> true;
+      case "false", "no", "off" -> false;
+      default -> null;
+    };
+  }
+
+  static @Nullable Integer count(String text, int least) {
+    int value = Integer.parseInt(text.replace("_", ""));
+    return value >= least ? value : null;
+  }
+
+  /** Units are powers of 1024, as in Spark. */
+  static @Nullable Long size(String text) {
+    Matcher size = SIZE.matcher(text.strip());
+    if (!size.matches()) {
+      return null;
+    }
+    int power =
+        size.group(2) == null ? 0 : "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
+    long bytes =
+        new BigDecimal(size.group(1))
+            .multiply(BigDecimal.valueOf(1024).pow(power))
+            .toBigInteger()
+            .longValueExact();
+    return bytes > 0 ? bytes : null;
+  }
+
+  /** A date or a time; in UTC unless it has an offset. */
+  static Instant instant(String text) {
+    String iso = text.strip().replaceFirst(" ", "T");
+    if (!iso.contains("T")) {
+      return LocalDate.parse(iso).atStartOfDay().toInstant(ZoneOffset.UTC);
+    }
+    var parsed =
+        DateTimeFormatter.ISO_DATE_TIME.parseBest(iso, OffsetDateTime::from, LocalDateTime::from);
+    return parsed instanceof LocalDateTime local
+        ? local.toInstant(ZoneOffset.UTC)
+        : Instant.from(parsed);
+  }
+
+  static @Nullable Path path(String text, Path folder) {
+    String plain =
+        text.replaceFirst("^file:(//)?(?=/)", "")
+            .replaceFirst("^~(?=/|$)", Matcher.quoteReplacement(System.getProperty("user.home")));
+    return plain.contains("://") ? null : folder.resolve(plain).toAbsolutePath().normalize();
+  }
+
+  /**
+   * An address without a slash at its end. One with a password in it would be printed, so is
+   * refused.
+   */
+  static @Nullable URI httpUrl(String text) {
+    URI uri = URI.create(StringUtils.stripEnd(text.strip(), "/"));
+    boolean http = "http".equals(uri.getScheme()) || "https".equals(uri.getScheme());
+    return http && uri.getHost() != null && uri.getUserInfo() == null ? uri : null;
+  }
+
+  static String withoutPassword(String text) {
+    return text.replaceFirst("://.*@", "://****@");
+  }
+}

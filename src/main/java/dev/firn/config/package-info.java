@@ -1,0 +1,5 @@
+/** Turns a job file and flags into a validated job. */
+@NullMarked
+package dev.firn.config;
+
+import org.jspecify.annotations.NullMarked;

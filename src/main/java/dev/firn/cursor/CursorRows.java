@@ -1,0 +1,164 @@
+package dev.firn.cursor;
+
+import dev.firn.job.Failure;
+import dev.firn.schema.Fault;
+import dev.firn.schema.Header;
+import dev.firn.source.SourceFile;
+import dev.firn.source.Streams;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.TimestampType;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.jr.ob.JSON;
+
+/** The stored form of entries. Later releases read these rows, so columns may only be added. */
+final class CursorRows {
+  static final String TABLE_NAME = "table_name";
+  static final String TABLE_UUID = "table_uuid";
+  static final String BATCH = "batch";
+
+  private static final Type TEXT = Types.StringType.get();
+  private static final Type NUMBER = Types.LongType.get();
+  private static final Type TIME = TimestampType.withZone();
+
+  static final Schema SCHEMA =
+      new Schema(
+          NestedField.optional(1, TABLE_NAME, TEXT),
+          NestedField.optional(2, TABLE_UUID, TEXT),
+          NestedField.optional(3, "file", TEXT),
+          NestedField.optional(4, "version", TEXT),
+          NestedField.optional(5, "size", NUMBER),
+          NestedField.optional(6, "last_modified", TIME),
+          NestedField.optional(7, "state", TEXT),
+          NestedField.optional(8, "row_count", NUMBER),
+          NestedField.optional(9, BATCH, TIME),
+          NestedField.optional(10, "error", TEXT),
+          NestedField.optional(11, "error_line", NUMBER),
+          NestedField.optional(12, "error_column", TEXT),
+          NestedField.optional(13, "recorded_at", TIME),
+          NestedField.optional(14, "conditions", TEXT),
+          NestedField.optional(15, "details", TEXT));
+
+  /** An entry with the time at which it was recorded. */
+  record Recorded(Entry entry, Instant at) {}
+
+  private CursorRows() {}
+
+  static Record write(Schema schema, TableKey table, Entry entry, Instant now) {
+    Record row = GenericRecord.create(schema);
+    row.setField(TABLE_NAME, table.name());
+    row.setField(TABLE_UUID, table.uuid());
+    row.setField("recorded_at", stored(now));
+    if (entry instanceof Entry.Loaded loaded) {
+      row.setField("state", "loaded");
+      setFile(row, loaded.url(), loaded.version(), loaded.size(), loaded.modified());
+      row.setField("row_count", loaded.rows());
+      row.setField(BATCH, stored(loaded.batch()));
+    } else if (entry instanceof Entry.Empty empty) {
+      setVerdict(row, "empty", empty.file(), empty.conditions());
+    } else if (entry instanceof Entry.Held held) {
+      setVerdict(row, "held", held.file(), held.conditions());
+      row.setField("error", held.fault().reason());
+      row.setField("error_line", held.fault().line());
+      row.setField("error_column", held.fault().column());
+    } else {
+      row.setField("state", "headers");
+      row.setField("details", headersToJson(((Entry.Named) entry).columns()));
+    }
+    return row;
+  }
+
+  static Recorded read(Record row) {
+    String state = text(row, "state");
+    Entry entry =
+        switch (state) {
+          case "loaded" ->
+              new Entry.Loaded(
+                  text(row, "file"),
+                  text(row, "version"),
+                  (Long) row.getField("size"),
+                  row.getField("last_modified") == null ? null : time(row, "last_modified"),
+                  (Long) row.getField("row_count"),
+                  time(row, BATCH));
+          case "empty" -> new Entry.Empty(file(row), Conditions.parse(text(row, "conditions")));
+          case "held" ->
+              new Entry.Held(
+                  file(row),
+                  new Fault(
+                      (Long) row.getField("error_line"),
+                      (String) row.getField("error_column"),
+                      text(row, "error")),
+                  Conditions.parse(text(row, "conditions")));
+          case "headers" -> new Entry.Named(headersFromJson(text(row, "details")));
+          default ->
+              throw Failure.needsPerson(
+                  "%s has an entry in the state \"%s\", which a later version of firn wrote. Run that version."
+                      .formatted(Streams.CURSOR_TABLE, state));
+        };
+    return new Recorded(entry, time(row, "recorded_at"));
+  }
+
+  private static void setVerdict(Record row, String state, SourceFile file, Conditions conditions) {
+    row.setField("state", state);
+    setFile(row, file.url(), file.version(), file.size(), file.modified());
+    row.setField("row_count", 0L);
+    row.setField("conditions", conditions.text());
+  }
+
+  private static void setFile(
+      Record row, String url, String version, @Nullable Long size, @Nullable Instant modified) {
+    row.setField("file", url);
+    row.setField("version", version);
+    row.setField("size", size);
+    row.setField("last_modified", modified == null ? null : stored(modified));
+  }
+
+  private static SourceFile file(Record row) {
+    return new SourceFile(
+        text(row, "file"),
+        text(row, "version"),
+        (Long) row.getField("size"),
+        time(row, "last_modified"));
+  }
+
+  private static String headersToJson(Map<Header, String> columns) {
+    List<List<Object>> triples = new ArrayList<>();
+    columns.forEach(
+        (header, column) -> triples.add(List.of(header.text(), header.occurrence(), column)));
+    return JSON.std.asString(triples);
+  }
+
+  private static Map<Header, String> headersFromJson(String json) {
+    Map<Header, String> columns = new LinkedHashMap<>();
+    for (Object item : JSON.std.listFrom(json)) {
+      List<?> triple = (List<?>) item;
+      columns.put(
+          new Header((String) triple.get(0), (Integer) triple.get(1)), (String) triple.get(2));
+    }
+    return columns;
+  }
+
+  private static String text(Record row, String column) {
+    return (String) row.getField(column);
+  }
+
+  private static Instant time(Record row, String column) {
+    return ((OffsetDateTime) row.getField(column)).toInstant();
+  }
+
+  private static OffsetDateTime stored(Instant time) {
+    return time.truncatedTo(ChronoUnit.MICROS).atOffset(ZoneOffset.UTC);
+  }
+}

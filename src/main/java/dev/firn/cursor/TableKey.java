@@ -1,0 +1,17 @@
+package dev.firn.cursor;
+
+import dev.firn.write.Pin;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whose entries these are. A table that is dropped comes back with a new UUID, and loads afresh.
+ *
+ * @param uuid null while there is no table, as when every file so far is held or empty
+ */
+public record TableKey(String name, @Nullable String uuid) {
+
+  public static TableKey of(String name, Optional<Pin> pin) {
+    return new TableKey(name, pin.map(Pin::uuid).orElse(null));
+  }
+}

@@ -1,0 +1,174 @@
+package dev.firn.format;
+
+import dev.firn.job.ReadSettings;
+import dev.firn.schema.ColumnIntake;
+import dev.firn.schema.Fault;
+import dev.firn.schema.Header;
+import dev.firn.schema.OwnColumns;
+import dev.firn.schema.Spellings;
+import dev.firn.schema.Target;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/** The columns of the file being read. A format puts each record's values here. */
+final class Columns {
+  private final Target target;
+  private final String file;
+  private final ReadSettings.Limits limits;
+  private final Spellings.Namer namer;
+  private final Map<Header, Column> byHeader = new LinkedHashMap<>();
+  private final Map<String, Column> byKey = new HashMap<>();
+  private final List<NestedField> required;
+  private final @Nullable Object[] row;
+  private long records;
+  private long line = 1;
+  private boolean fit = true;
+
+  Columns(Target target, String file, ReadSettings.Limits limits) {
+    this.target = target;
+    this.file = file;
+    this.limits = limits;
+    this.namer = target.spellings().namer();
+    this.row = new Object[target.columns().size()];
+    this.required =
+        target.columns().stream()
+            .filter(column -> column.isRequired() && !OwnColumns.contains(column.name()))
+            .toList();
+  }
+
+  /** Declares all the columns of a file that has a header. */
+  List<Column> declare(List<String> texts) {
+    if (texts.size() > limits.columns()) {
+      throw BadFile.tooManyColumns(line, limits);
+    }
+    Map<String, Integer> occurrences = new HashMap<>();
+    List<Header> headers = new ArrayList<>();
+    for (String raw : texts) {
+      String text = Header.normalise(raw, headers.size());
+      headers.add(new Header(text, occurrences.merge(text, 1, Integer::sum)));
+    }
+    List<String> names = namer.name(headers);
+    return IntStream.range(0, headers.size())
+        .mapToObj(i -> add(headers.get(i), names.get(i)))
+        .toList();
+  }
+
+  /** The column for a key of the current record. A key that comes twice in it gets a second one. */
+  Column forKey(String key) {
+    Column column = byKey.get(key);
+    if (column == null) {
+      column = columnOf(new Header(Header.normalise(key, byHeader.size()), 1));
+      // Keys that differ only in the spaces around them share a column, so they need their own
+      // bound.
+      if (byKey.size() < 2L * limits.columns()) {
+        byKey.put(key, column);
+      }
+    }
+    while (column.lastRecord == records) {
+      column = columnOf(new Header(column.header.text(), column.header.occurrence() + 1));
+    }
+    column.lastRecord = records;
+    return column;
+  }
+
+  private Column columnOf(Header header) {
+    Column known = byHeader.get(header);
+    if (known != null) {
+      return known;
+    }
+    if (byHeader.size() == limits.columns()) {
+      throw BadFile.tooManyColumns(line, limits);
+    }
+    return add(header, namer.name(List.of(header)).get(0));
+  }
+
+  private Column add(Header header, String name) {
+    Column column = new Column(header, new ColumnIntake(header, name, file, target));
+    byHeader.put(header, column);
+    return column;
+  }
+
+  /** Starts a record whose values are all null. */
+  void startRecord(long startLine) {
+    line = startLine;
+    records++;
+    Arrays.fill(row, null);
+  }
+
+  /** The record's values, by their position in the table. The array is reused. */
+  @Nullable Object[] finishRecord() {
+    for (NestedField column : required) {
+      if (fit && row[target.position(column.name())] == null) {
+        throw new BadFile(
+            new Fault(
+                line,
+                column.name(),
+                "The row has no value for %s, which the table requires. Mend the file, or make the column optional."
+                    .formatted(column.name())));
+      }
+    }
+    return row;
+  }
+
+  long records() {
+    return records;
+  }
+
+  /** Whether the table, as it is, takes every value so far. */
+  boolean fit() {
+    return fit;
+  }
+
+  Stream<ColumnIntake> intakes() {
+    return byHeader.values().stream().map(column -> column.intake);
+  }
+
+  /** One column of the file. */
+  final class Column {
+    private final Header header;
+    private final ColumnIntake intake;
+    private long lastRecord;
+
+    private Column(Header header, ColumnIntake intake) {
+      this.header = header;
+      this.intake = intake;
+    }
+
+    /** Gives the column the type that the file declares for it. */
+    void declare(Type type) {
+      intake.declare(type);
+      fit &= intake.fits();
+    }
+
+    /** Text that is typed by how it looks. */
+    void text(String text) {
+      put(intake.text(text, line));
+    }
+
+    /** What the file calls a string. */
+    void string(String text) {
+      put(intake.string(text, line));
+    }
+
+    /** A value of the declared type. */
+    void stored(Object value) {
+      put(intake.stored(value, line));
+    }
+
+    private void put(@Nullable Object value) {
+      fit &= intake.fits();
+      if (fit && value != null) {
+        row[intake.position()] = value;
+      }
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.firn.format;
+
+import dev.firn.job.ReadSettings;
+import java.io.IOException;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Delimited text, by RFC 4180, in the dialect that {@link CsvSniffer} finds for each file. */
+final class CsvFormat implements Format {
+  private static final int SAMPLE_SIZE = 4096;
+  private static final Pattern SEP_LINE = Pattern.compile("(?i)\"?sep=(.)\"?\\1*(?:[\r\n]|$)");
+  private static final Pattern CONTROL = Pattern.compile("[\\x00\\x02-\\x08\\x0e-\\x19]");
+
+  /** A first line that has a delimiter, or is one word and so could name the only column. */
+  private static final Pattern TABLE_START =
+      Pattern.compile(
+          "\\s*(?:\"?[\\p{L}_][\\p{L}\\d_]*\"?(?:[\r\n]|$)|(?:[^\r\n]*[\r\n]+){0,5}?[^\r\n]*[,;\t|\\x01])");
+
+  @Override
+  public ReadSettings.FileFormat id() {
+    return ReadSettings.FileFormat.CSV;
+  }
+
+  @Override
+  public Set<String> extensions() {
+    return Set.of("csv", "tsv", "psv", "tab");
+  }
+
+  @Override
+  public boolean recognises(Content content) throws IOException {
+    String start = content.text().peek(SAMPLE_SIZE).text();
+    return !CONTROL.matcher(start).find()
+        && (start.isBlank()
+            || content.settings().csv().delimiter() != null
+            || TABLE_START.matcher(start).lookingAt());
+  }
+
+  @Override
+  public Records open(Content content, Columns columns) throws IOException {
+    ReadSettings.Csv settings = content.settings().csv();
+    Text text = content.text();
+    int skipped = 0;
+    while (skipped < settings.skipRows() && text.skipLine()) {
+      skipped++;
+    }
+    String delimiter = settings.delimiter();
+    Matcher sepLine = SEP_LINE.matcher(text.peek(SAMPLE_SIZE).text());
+    if (sepLine.lookingAt() && sepLine.group(1).charAt(0) != settings.quote()) {
+      delimiter = delimiter == null ? sepLine.group(1) : delimiter;
+      text.skipLine();
+      skipped++;
+    }
+    CsvSniffer.Layout layout = new CsvSniffer(content, skipped).sniff(delimiter);
+    CsvLines lines = new CsvLines(text, layout.delimiter(), content.settings(), skipped);
+    return new CsvRecords(lines, layout, content, columns);
+  }
+}

@@ -1,0 +1,142 @@
+package dev.firn.format;
+
+import de.siegmar.fastcsv.reader.CsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import de.siegmar.fastcsv.reader.RecordType;
+import dev.firn.job.ReadSettings;
+import java.io.Reader;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Splits text into rows of cells with FastCSV, and leaves out the empty rows. */
+final class CsvLines {
+
+  /** One row. A cell is null if it is empty and has no quotes. */
+  record Line(long number, List<@Nullable String> cells) {
+    int width() {
+      return cells.size();
+    }
+
+    boolean isBlank(int cell) {
+      return StringUtils.isBlank(cells.get(cell));
+    }
+
+    /** Whether this cell and all after it have no text. */
+    boolean isEmptyFrom(int cell) {
+      for (int i = cell; i < cells.size(); i++) {
+        if (StringUtils.isNotEmpty(cells.get(i))) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
+
+  private final ReadSettings.Limits limits;
+  private final long linesBefore;
+  private final Handler handler = new Handler();
+  private final Iterator<Line> lines;
+
+  CsvLines(Reader text, String delimiter, ReadSettings settings, long linesBefore) {
+    this.limits = settings.limits();
+    this.linesBefore = linesBefore;
+    this.lines =
+        CsvReader.builder()
+            .fieldSeparator(delimiter)
+            .quoteCharacter(settings.csv().quote())
+            .allowUnclosedQuote(false)
+            .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+            .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+            .maxBufferSize(limits.recordSize())
+            .build(handler, text)
+            .iterator();
+  }
+
+  @Nullable Line next() {
+    try {
+      while (lines.hasNext()) {
+        Line line = lines.next();
+        // In a file of one column, "" is how writers tell an empty value from an empty line.
+        if (line.width() == 1 ? line.cells().get(0) != null : !line.isEmptyFrom(0)) {
+          return line;
+        }
+      }
+      return null;
+    } catch (CsvParseException e) {
+      BadFile.rethrowIfKnown(e);
+      throw explain(e);
+    }
+  }
+
+  /** FastCSV has one exception for every fault, so only its words tell them apart. */
+  private RuntimeException explain(CsvParseException e) {
+    String message = String.valueOf(ExceptionUtils.getRootCause(e).getMessage());
+    if (message.startsWith("Unclosed")) {
+      return BadFile.at(
+          handler.line,
+          "A quote that opens in this row is never closed, so the file may be cut off. Mend it or, if quotes are plain text here, set csv.quote to another character.");
+    }
+    if (message.startsWith("Unexpected character")) {
+      return BadFile.at(
+          handler.line,
+          "Text follows a closing quote. A quote inside a quoted value must be doubled. Mend the file, or set csv.quote or csv.delimiter.");
+    }
+    return message.contains("buffer size") ? BadFile.recordTooLarge(handler.line, limits) : e;
+  }
+
+  private final class Handler extends CsvCallbackHandler<Line> {
+    private List<@Nullable String> cells = new ArrayList<>();
+    private long line = 1;
+    private long size;
+
+    @Override
+    protected void beginRecord(long startingLine) {
+      line = linesBefore + startingLine;
+      cells = new ArrayList<>(cells.size());
+      size = 0;
+    }
+
+    @Override
+    protected void addField(char[] buffer, int offset, int length, boolean quoted) {
+      size += length;
+      if (size > limits.recordSize()) {
+        throw BadFile.recordTooLarge(line, limits);
+      }
+      if (cells.size() > limits.columns()) {
+        throw BadFile.tooManyColumns(line, limits);
+      }
+      cells.add(length == 0 && !quoted ? null : new String(buffer, offset, length));
+    }
+
+    @Override
+    protected void setComment(char[] buffer, int offset, int length) {
+      throw new IllegalStateException("Comments are turned off");
+    }
+
+    @Override
+    protected void setEmpty() {
+      cells.add(null);
+    }
+
+    @Override
+    protected RecordType getRecordType() {
+      return RecordType.DATA;
+    }
+
+    @Override
+    protected int getFieldCount() {
+      return cells.size();
+    }
+
+    @Override
+    protected Line buildRecord() {
+      return new Line(line, cells);
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package dev.firn.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decodes bytes in one pass, and never writes a replacement character.
+ *
+ * <p>Without a stated encoding it reads UTF-8. That agrees with Windows-1252 on ASCII, so if the
+ * first other byte turns out not to be UTF-8, it can change over there, however late in the file.
+ */
+final class Decoder extends Reader {
+  private static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
+  private static final int BUFFER_SIZE = 16 * 1024;
+  private static final char BYTE_ORDER_MARK = '\ufeff';
+
+  /** Western words have accented letters singly or in pairs; other scripts have nothing else. */
+  private static final int LONGEST_WESTERN_RUN = 2;
+
+  /** How UTF-8's accented letters and curly quotes look when they are taken for Windows-1252. */
+  private static final Pattern GARBLED_UTF_8 = Pattern.compile("[ÂÃ][¡-¿]|â€");
+
+  private final InputStream in;
+  private final Consumer<String> notes;
+  private final boolean stated;
+  private final ByteBuffer bytes = ByteBuffer.allocate(BUFFER_SIZE).flip();
+  private final CharBuffer chars = CharBuffer.allocate(BUFFER_SIZE).flip();
+  private CharsetDecoder decoder;
+  private boolean guessed;
+  private boolean endOfBytes;
+  private boolean atStart = true;
+  private boolean asciiSoFar = true;
+  private long line = 1;
+  private char previous;
+  private int run;
+
+  Decoder(InputStream in, @Nullable Charset stated, Consumer<String> notes) {
+    this.in = in;
+    this.notes = notes;
+    this.stated = stated != null;
+    this.decoder = (stated != null ? stated : UTF_8).newDecoder();
+  }
+
+  @Override
+  public int read(char[] buffer, int offset, int length) throws IOException {
+    while (!chars.hasRemaining()) {
+      if (!decodeMore()) {
+        return -1;
+      }
+    }
+    int count = Math.min(length, chars.remaining());
+    chars.get(buffer, offset, count);
+    return count;
+  }
+
+  private boolean decodeMore() throws IOException {
+    if (!endOfBytes) {
+      bytes.compact();
+      int wanted = bytes.remaining();
+      int count = in.readNBytes(bytes.array(), bytes.position(), wanted);
+      endOfBytes = count < wanted;
+      bytes.position(bytes.position() + count).flip();
+    }
+    if (!bytes.hasRemaining()) {
+      return false;
+    }
+    CoderResult result = decoder.decode(bytes, chars.clear(), endOfBytes);
+    chars.flip();
+    inspect();
+    if (result.isError()) {
+      changeOver();
+    }
+    while (atStart && chars.hasRemaining() && chars.get(chars.position()) == BYTE_ORDER_MARK) {
+      chars.get();
+    }
+    atStart &= !chars.hasRemaining();
+    return true;
+  }
+
+  private void inspect() {
+    char[] decoded = chars.array();
+    for (int i = 0; i < chars.limit(); i++) {
+      char c = decoded[i];
+      if (c > 127) {
+        asciiSoFar = false;
+        run = previous > 127 ? run : 0;
+        requireWestern(c);
+      } else if (c == '\r' || (c == '\n' && previous != '\r')) {
+        line++;
+      }
+      previous = c;
+    }
+  }
+
+  private void requireWestern(char c) {
+    if (!guessed) {
+      return;
+    }
+    // French typography puts no-break spaces and quotation marks right beside accented letters.
+    run += c == '\u00a0' || c == '«' || c == '»' ? 0 : 1;
+    if (run > LONGEST_WESTERN_RUN) {
+      throw notLegible("The file is not UTF-8, and does not read as Western text in Windows-1252");
+    }
+    if (previous > 127 && GARBLED_UTF_8.matcher("" + previous + c).matches()) {
+      throw notLegible("The file mixes UTF-8 with another encoding");
+    }
+  }
+
+  private void changeOver() {
+    String place = "byte 0x%02X".formatted(bytes.get(bytes.position()));
+    if (stated) {
+      throw notLegible("The file is not valid %s at %s".formatted(decoder.charset(), place));
+    }
+    if (guessed) {
+      throw notLegible("The file is neither UTF-8 nor Windows-1252 at " + place);
+    }
+    if (!asciiSoFar) {
+      throw notLegible("The file starts as UTF-8 but is not valid UTF-8 at " + place);
+    }
+    guessed = true;
+    decoder = WINDOWS_1252.newDecoder();
+    notes.accept("read as Windows-1252, not being UTF-8");
+  }
+
+  private BadFile notLegible(String cause) {
+    return BadFile.at(
+        line,
+        cause
+            + ". Set encoding to the file's own, such as windows-1251 or Shift_JIS, or save it as UTF-8.");
+  }
+
+  @Override
+  public void close() throws IOException {
+    in.close();
+  }
+}

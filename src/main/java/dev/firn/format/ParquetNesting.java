@@ -1,0 +1,186 @@
+package dev.firn.format;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.firn.job.ReadSettings;
+import dev.firn.schema.Entries;
+import dev.firn.schema.Fault;
+import dev.firn.schema.StoredTypes;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.parquet.io.api.Converter;
+import org.apache.parquet.io.api.GroupConverter;
+import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Assembles Parquet's structs, lists and maps, in today's layouts and the older ones. */
+final class ParquetNesting {
+  private final ParquetPrimitives primitives;
+  private final ReadSettings.Limits limits;
+
+  ParquetNesting(ParquetPrimitives primitives, ReadSettings.Limits limits) {
+    this.primitives = primitives;
+    this.limits = limits;
+  }
+
+  ParquetValue field(Type field, int depth) {
+    ParquetValue one = single(field, depth);
+    return field.isRepetition(Type.Repetition.REPEATED) ? repeated(one) : one;
+  }
+
+  private static ParquetValue repeated(ParquetValue item) {
+    return new ParquetValue(StoredTypes.list(item.type()), true, item.converter());
+  }
+
+  private ParquetValue single(Type field, int depth) {
+    if (field.isPrimitive()) {
+      return primitives.of(field.asPrimitiveType());
+    }
+    if (depth > limits.nesting()) {
+      throw BadFile.tooDeep(1, limits);
+    }
+    GroupType group = field.asGroupType();
+    LogicalTypeAnnotation annotation = group.getLogicalTypeAnnotation();
+    if (group.getFieldCount() == 1 && group.getType(0).isRepetition(Type.Repetition.REPEATED)) {
+      Type inner = group.getType(0);
+      boolean map =
+          annotation instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation
+              || annotation instanceof LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
+      if (map && !inner.isPrimitive() && inner.asGroupType().getFieldCount() == 2) {
+        return map(inner.asGroupType(), depth + 1);
+      }
+      if (map || annotation instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation) {
+        return list(group, inner, depth + 1);
+      }
+    }
+    return struct(group, depth + 1);
+  }
+
+  private ParquetValue struct(GroupType group, int depth) {
+    List<ParquetValue> fields =
+        group.getFields().stream().map(field -> field(field, depth)).toList();
+    Map<String, org.apache.iceberg.types.Type> types = new LinkedHashMap<>();
+    Set<String> taken = new HashSet<>();
+    for (int i = 0; i < fields.size(); i++) {
+      String name = group.getFieldName(i);
+      // Spark and Snowflake cannot tell apart names that differ only in letter case.
+      for (int suffix = 2; !taken.add(name.toLowerCase(Locale.ROOT)); suffix++) {
+        name = group.getFieldName(i) + "_" + suffix;
+      }
+      types.put(name, fields.get(i).type());
+    }
+    return new ParquetValue(StoredTypes.struct(types), out -> new Group(fields, out::accept));
+  }
+
+  private ParquetValue list(GroupType list, Type inner, int depth) {
+    if (isItemItself(list, inner)) {
+      ParquetValue items = repeated(single(inner, depth));
+      return new ParquetValue(
+          items.type(),
+          out -> new Group(List.of(items), fields -> out.accept(requireNonNull(fields[0]))));
+    }
+    ParquetValue item = field(inner.asGroupType().getType(0), depth);
+    return new ParquetValue(
+        StoredTypes.list(item.type()),
+        out -> wrappers(List.of(item), found -> out.accept(column(found, 0))));
+  }
+
+  /** The format's rules for lists that were written before each item got a group of its own. */
+  private static boolean isItemItself(GroupType list, Type inner) {
+    return inner.isPrimitive()
+        || inner.asGroupType().getFieldCount() != 1
+        || inner.asGroupType().getType(0).isRepetition(Type.Repetition.REPEATED)
+        || inner.getName().equals("array")
+        || inner.getName().equals(list.getName() + "_tuple");
+  }
+
+  private ParquetValue map(GroupType entry, int depth) {
+    ParquetValue key = field(entry.getType(0), depth);
+    ParquetValue value = field(entry.getType(1), depth);
+    return new ParquetValue(
+        StoredTypes.map(key.type(), value.type()),
+        out ->
+            wrappers(
+                List.of(key, value),
+                found -> {
+                  List<Object> keys = new ArrayList<>();
+                  for (Object one : column(found, 0)) {
+                    if (one == null) {
+                      throw new BadFile(
+                          Fault.of(
+                              "A map has a null key, which Iceberg cannot store. " + BadFile.MEND));
+                    }
+                    keys.add(one);
+                  }
+                  out.accept(new Entries(keys, column(found, 1)));
+                }));
+  }
+
+  /** Reads a group whose only field is a repeated group of these fields. */
+  private static Converter wrappers(List<ParquetValue> fields, Consumer<List<?>> out) {
+    ParquetValue wrapper =
+        new ParquetValue(
+            StoredTypes.struct(Map.of()), true, each -> new Group(fields, each::accept));
+    return new Group(List.of(wrapper), all -> out.accept((List<?>) requireNonNull(all[0])));
+  }
+
+  private static List<@Nullable Object> column(List<?> wrappers, int field) {
+    List<@Nullable Object> values = new ArrayList<>(wrappers.size());
+    wrappers.forEach(wrapper -> values.add(((Object[]) wrapper)[field]));
+    return values;
+  }
+
+  /** Collects the fields of each occurrence of a group into a new array. */
+  static final class Group extends GroupConverter {
+    private final List<ParquetValue> fields;
+    private final Consumer<@Nullable Object[]> out;
+    private final Converter[] converters;
+    private final List<List<Object>> repeats = new ArrayList<>();
+    private @Nullable Object[] current = new Object[0];
+
+    Group(List<ParquetValue> fields, Consumer<@Nullable Object[]> out) {
+      this.fields = fields;
+      this.out = out;
+      this.converters = new Converter[fields.size()];
+      for (int i = 0; i < converters.length; i++) {
+        int position = i;
+        List<Object> items = new ArrayList<>();
+        repeats.add(items);
+        converters[i] =
+            fields
+                .get(i)
+                .converter()
+                .apply(fields.get(i).repeated() ? items::add : value -> current[position] = value);
+      }
+    }
+
+    @Override
+    public Converter getConverter(int field) {
+      return converters[field];
+    }
+
+    @Override
+    public void start() {
+      current = new Object[converters.length];
+    }
+
+    @Override
+    public void end() {
+      for (int i = 0; i < converters.length; i++) {
+        if (fields.get(i).repeated()) {
+          current[i] = new ArrayList<>(repeats.get(i));
+          repeats.get(i).clear();
+        }
+      }
+      out.accept(current);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package dev.firn.format;
+
+import java.io.IOException;
+import java.io.Reader;
+
+/** A file's text, with a look ahead: formats study the start, then parse from the beginning. */
+final class Text extends Reader {
+  private static final int CHUNK = 8192;
+
+  private final Reader in;
+  private final StringBuilder ahead = new StringBuilder();
+  private int next;
+  private boolean ended;
+
+  Text(Reader in) {
+    this.in = in;
+  }
+
+  /** The start of the unread text: this many characters or a few more, or all that is left. */
+  Sample peek(int length) throws IOException {
+    char[] chunk = new char[CHUNK];
+    while (!ended && ahead.length() - next <= length) {
+      int count = in.read(chunk);
+      ended = count < 0;
+      ahead.append(chunk, 0, Math.max(count, 0));
+    }
+    return new Sample(ahead.substring(next), ended);
+  }
+
+  /** Consumes one line and its end, whether LF, CRLF or CR. False at the end of the text. */
+  boolean skipLine() throws IOException {
+    for (int c = take(); c >= 0; c = take()) {
+      if (c == '\r' && look() == '\n') {
+        take();
+      }
+      if (c == '\r' || c == '\n') {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private int take() throws IOException {
+    int c = look();
+    next += c < 0 ? 0 : 1;
+    return c;
+  }
+
+  private int look() throws IOException {
+    if (next == ahead.length()) {
+      ahead.setLength(0);
+      next = 0;
+      peek(1);
+    }
+    return next < ahead.length() ? ahead.charAt(next) : -1;
+  }
+
+  @Override
+  public int read(char[] buffer, int offset, int length) throws IOException {
+    if (next == ahead.length()) {
+      return in.read(buffer, offset, length);
+    }
+    int count = Math.min(length, ahead.length() - next);
+    ahead.getChars(next, next + count, buffer, offset);
+    next += count;
+    return count;
+  }
+
+  @Override
+  public void close() throws IOException {
+    in.close();
+  }
+
+  /** The start of a text. Unless it is {@code whole}, it may end in the middle of a record. */
+  record Sample(String text, boolean whole) {
+    boolean startsWithAny(String characters) {
+      String start = text.stripLeading();
+      return !start.isEmpty() && characters.indexOf(start.charAt(0)) >= 0;
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.firn.format;
+
+import dev.firn.job.ReadSettings;
+import java.io.IOException;
+import java.util.Set;
+
+/** XML, where each row is an element. */
+final class XmlFormat implements Format {
+
+  @Override
+  public ReadSettings.FileFormat id() {
+    return ReadSettings.FileFormat.XML;
+  }
+
+  @Override
+  public Set<String> extensions() {
+    return Set.of("xml");
+  }
+
+  @Override
+  public boolean recognises(Content content) throws IOException {
+    return content.text().peek(1024).startsWithAny("<");
+  }
+
+  @Override
+  public Records open(Content content, Columns columns) throws IOException {
+    Text.Sample start = content.text().peek(1024);
+    if (start.whole() && start.text().isBlank()) {
+      return () -> false;
+    }
+    String given = content.settings().xmlRowTag();
+    XmlRowTag rows = given != null ? XmlRowTag.given(given) : XmlRowTag.find(content);
+    return new XmlRecords(content, rows, columns);
+  }
+}

@@ -1,0 +1,108 @@
+package dev.firn.format;
+
+import dev.firn.job.ReadSettings;
+import dev.firn.schema.Fault;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
+import javax.xml.stream.XMLStreamConstants;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
+import org.jspecify.annotations.Nullable;
+
+/** Goes through XML documents from one row element to the next. */
+final class XmlRecords implements Format.Records {
+  private final Content content;
+  private final ReadSettings.Limits limits;
+  private final XmlRowTag rowTag;
+  private final Columns columns;
+  private final XMLStreamReader xml;
+
+  /** The children of the current root that are not rows. */
+  private final Set<String> besideRows = new HashSet<>();
+
+  private @Nullable String otherContent;
+  private int depth;
+
+  XmlRecords(Content content, XmlRowTag rowTag, Columns columns) throws IOException {
+    this.content = content;
+    this.limits = content.settings().limits();
+    this.rowTag = rowTag;
+    this.columns = columns;
+    try {
+      this.xml = XmlEvents.open(content.text(), limits);
+    } catch (XMLStreamException e) {
+      throw XmlEvents.explain(e, 1);
+    }
+  }
+
+  @Override
+  public boolean next() {
+    try {
+      while (xml.hasNext()) {
+        int event = xml.next();
+        if (event == XMLStreamConstants.START_ELEMENT
+            && enter(XmlEvents.withoutPrefix(xml.getLocalName()))) {
+          return true;
+        }
+        if (event == XMLStreamConstants.END_ELEMENT && --depth == 0) {
+          besideRows.clear();
+        }
+      }
+    } catch (XMLStreamException e) {
+      throw XmlEvents.explain(e, line());
+    }
+    if (columns.records() == 0 && otherContent != null) {
+      throw new BadFile(
+          Fault.of(
+              "No element is named <%s>, though the file has others, such as <%s>. Correct xml.row_tag."
+                  .formatted(rowTag.name(), otherContent)));
+    }
+    return false;
+  }
+
+  /** Reads the element that has just started if it is a row, and says whether it was. */
+  private boolean enter(String name) throws XMLStreamException {
+    if (!rowTag.matches(name, depth)) {
+      passOver(name);
+      return false;
+    }
+    long line = line();
+    XmlElement row = XmlElement.read(xml, limits);
+    if (depth == 0 && row.isEmpty()) {
+      return false;
+    }
+    columns.startRecord(line);
+    row.asRow(name)
+        .forEach(
+            (key, value) -> {
+              Columns.Column column = columns.forKey(key);
+              if (value != null) {
+                column.text(value);
+              }
+            });
+    return true;
+  }
+
+  private void passOver(String name) {
+    if (depth > 0 && otherContent == null) {
+      otherContent = name;
+    }
+    // The row tag was chosen from the start of the file, and the rest must bear it out.
+    if (depth == 1 && !rowTag.isGiven()) {
+      if (!besideRows.add(name) || besideRows.size() > limits.columns()) {
+        throw XmlRowTag.severalRepeat(line(), rowTag.name(), name);
+      }
+      content.note(
+          "took <%s> for the rows and left out <%s> beside them; xml.row_tag chooses"
+              .formatted(rowTag.name(), name));
+    }
+    if (++depth > limits.nesting()) {
+      throw BadFile.tooDeep(line(), limits);
+    }
+  }
+
+  private long line() {
+    return xml.getLocation().getLineNumber();
+  }
+}

@@ -1,0 +1,134 @@
+package dev.firn.inspect;
+
+import dev.firn.catalog.Lake;
+import dev.firn.catalog.SnowflakeSql;
+import dev.firn.cursor.CursorTable;
+import dev.firn.job.Destination;
+import dev.firn.job.Failure;
+import dev.firn.job.Job;
+import dev.firn.job.Words;
+import dev.firn.source.FileStream;
+import dev.firn.source.Source;
+import dev.firn.source.Streams;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Tries everything that a sync needs, and says what it found, one line each. */
+public final class Check {
+
+  /**
+   * One result.
+   *
+   * @param warning something to know that does not stop a sync
+   */
+  public record Line(String subject, String message, boolean warning, @Nullable Failure failure) {}
+
+  private final Job job;
+  private final Consumer<Line> out;
+
+  public Check(Job job, Consumer<Line> out) {
+    this.job = job;
+    this.out = out;
+  }
+
+  /** A failure of the source does not keep the destination from being tried, nor the reverse. */
+  public void run() {
+    Optional<Source> source = attempt("source", () -> Source.open(job.source()), Failure::of);
+    Optional<Lake> lake = Optional.empty();
+    try {
+      List<FileStream> streams = source.map(this::checkSource).orElse(List.of());
+      lake = attempt("sign-in", () -> Lake.open(job.destination(), job.namespace()), Failure::of);
+      lake.ifPresent(this::checkDestination);
+      for (FileStream stream : streams) {
+        checkStream(source.orElseThrow(), stream, lake);
+      }
+      lake.flatMap(
+              found -> found.snowflakeName(streams.isEmpty() ? "orders" : streams.get(0).table()))
+          .ifPresent(
+              name ->
+                  pass(
+                      "Snowflake",
+                      "query a table as SELECT * FROM %s; %s"
+                          .formatted(name, SnowflakeSql.WHY_QUOTED)));
+    } finally {
+      source.ifPresent(Source::close);
+      lake.ifPresent(Lake::close);
+    }
+  }
+
+  private List<FileStream> checkSource(Source source) {
+    Optional<Streams> found = attempt("source", () -> Streams.find(job, source), Failure::of);
+    found.ifPresent(
+        streams -> {
+          pass(
+              "source",
+              "listed %s: %s".formatted(source.url(), Words.count(streams.all().size(), "stream")));
+          streams.warnings().forEach(warning -> warn("source", warning));
+        });
+    return found.map(Streams::all).orElse(List.of());
+  }
+
+  private void checkDestination(Lake lake) {
+    pass("sign-in", describe(job.destination()));
+    attempt("write access", () -> probe(lake), lake::explain)
+        .ifPresent(message -> pass("write access", message));
+  }
+
+  private static String probe(Lake lake) {
+    boolean created = lake.createNamespace();
+    try {
+      CursorTable.probe(lake);
+    } finally {
+      if (created) {
+        lake.dropNamespaceIfEmpty();
+      }
+    }
+    return "created, wrote, read and dropped a table in " + lake.namespace();
+  }
+
+  private void checkStream(Source source, FileStream stream, Optional<Lake> lake) {
+    String subject = "stream " + stream.name();
+    attempt(
+            subject,
+            () -> new StreamCheck(source, stream, lake),
+            thrown -> lake.map(found -> found.explain(thrown)).orElseGet(() -> Failure.of(thrown)))
+        .ifPresent(
+            result -> {
+              pass(subject, result.describe());
+              result.warnings().forEach(warning -> warn(subject, warning));
+            });
+  }
+
+  private static String describe(Destination destination) {
+    if (destination instanceof Destination.Horizon horizon) {
+      return "signed in to Horizon as %s, and opened the database %s"
+          .formatted(horizon.role(), horizon.database());
+    }
+    return destination instanceof Destination.Rest rest
+        ? "connected to " + rest.uri()
+        : "opened the local catalog in " + ((Destination.Local) destination).warehouse();
+  }
+
+  private <T> Optional<T> attempt(
+      String subject, Supplier<T> action, Function<Throwable, Failure> explain) {
+    try {
+      return Optional.of(action.get());
+    } catch (RuntimeException e) {
+      Failure failure = explain.apply(e);
+      out.accept(new Line(subject, failure.getMessage(), false, failure));
+      return Optional.empty();
+    }
+  }
+
+  private void pass(String subject, String message) {
+    out.accept(new Line(subject, message, false, null));
+  }
+
+  private void warn(String subject, String message) {
+    out.accept(new Line(subject, message, true, null));
+  }
+}

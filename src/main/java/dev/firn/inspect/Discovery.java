@@ -1,0 +1,66 @@
+package dev.firn.inspect;
+
+import dev.firn.read.BatchReader;
+import dev.firn.schema.Fault;
+import dev.firn.schema.TypeNames;
+import dev.firn.source.FileStream;
+import dev.firn.source.Source;
+import dev.firn.source.SourceFile;
+import dev.firn.sync.Findings;
+import dev.firn.sync.Survey;
+import dev.firn.sync.SyncListener;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * What a stream's files hold, as a first sync would find it. Every file is read.
+ *
+ * @param columns the type of each data column, in the table's order
+ * @param held the files that would be held, by URL
+ */
+public record Discovery(
+    String stream,
+    String table,
+    long files,
+    long filesIgnored,
+    long bytes,
+    long rows,
+    Set<String> formats,
+    Map<String, String> columns,
+    List<String> notes,
+    SortedMap<String, Fault> held) {
+
+  public static Discovery of(
+      Source source, BatchReader reader, FileStream stream, SyncListener listener) {
+    List<SourceFile> files = new ArrayList<>();
+    FileStream.Listing listing = stream.list(source, files::add);
+    Findings findings = Survey.run(reader, stream, files, listener);
+
+    Map<String, String> columns = new LinkedHashMap<>();
+    findings
+        .draft()
+        .changes()
+        .forEach(column -> columns.put(column.name(), TypeNames.of(column.type())));
+    SortedMap<String, Fault> held = new TreeMap<>();
+    findings.held().forEach((file, fault) -> held.put(file.url(), fault));
+    List<String> notes = new ArrayList<>(findings.draft().notes());
+    notes.addAll(listing.notes());
+    long bytes = files.stream().mapToLong(SourceFile::size).sum();
+    return new Discovery(
+        stream.name(),
+        stream.table(),
+        files.size(),
+        listing.ignored().count(),
+        bytes,
+        findings.rows(),
+        findings.formats(),
+        columns,
+        notes,
+        held);
+  }
+}

@@ -1,0 +1,5 @@
+/** Commands that look at a job: check, discover and query. */
+@NullMarked
+package dev.firn.inspect;
+
+import org.jspecify.annotations.NullMarked;

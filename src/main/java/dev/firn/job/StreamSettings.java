@@ -1,0 +1,20 @@
+package dev.firn.job;
+
+import java.time.Instant;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of one stream, with the job's defaults filled in.
+ *
+ * @param table null to name the table after the stream
+ */
+public record StreamSettings(
+    boolean enabled,
+    @Nullable String table,
+    @Nullable Pattern pattern,
+    @Nullable Pattern exclude,
+    @Nullable Instant modifiedAfter,
+    int maxBatchFiles,
+    long maxBatchBytes,
+    ReadSettings reading) {}

@@ -1,0 +1,5 @@
+/** Upkeep of tables. */
+@NullMarked
+package dev.firn.maintain;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,93 @@
+package dev.firn.read;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.firn.schema.OwnColumns;
+import dev.firn.schema.Target;
+import dev.firn.source.SourceFile;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Makes Spark's rows from a file's values, and fills in firn's own columns. */
+final class RowBuilder {
+  private static final int HASH_DIGITS = 20;
+  private static final int POSITION_DIGITS = 12;
+  private static final byte[] HEX = "0123456789abcdef".getBytes(UTF_8);
+
+  private final Target target;
+  private final Stamp stamp;
+  private final @Nullable Object[] cells;
+  private final InternalRow row;
+  private final int[] dataPositions;
+  private final List<UnaryOperator<Object>> converters;
+  private final int idPosition;
+  private byte[] idTemplate = new byte[0];
+  private long position;
+
+  RowBuilder(Target target, Stamp stamp) {
+    List<NestedField> columns = target.columns();
+    this.target = target;
+    this.stamp = stamp;
+    this.cells = new Object[columns.size()];
+    this.row = new GenericInternalRow(cells);
+    this.dataPositions =
+        IntStream.range(0, columns.size())
+            .filter(i -> !OwnColumns.contains(columns.get(i).name()))
+            .toArray();
+    this.converters = columns.stream().map(column -> SparkValues.converter(column.type())).toList();
+    this.idPosition = target.position(OwnColumns.ID);
+  }
+
+  void startFile(SourceFile file) {
+    long batch = ChronoUnit.MICROS.between(Instant.EPOCH, stamp.time());
+    set(OwnColumns.OPERATION, stamp.firstSync() ? "r" : "u");
+    set(OwnColumns.BATCH, batch);
+    set(OwnColumns.CDC_TIME, batch);
+    set(OwnColumns.FILE_TIME, file.modified().truncatedTo(ChronoUnit.SECONDS).toString());
+    set(OwnColumns.FILE, file.url());
+    set(OwnColumns.VERSION, file.version());
+    String hash = DigestUtils.sha256Hex(batch + " " + file.url());
+    idTemplate = (hash.substring(0, HASH_DIGITS) + "0".repeat(POSITION_DIGITS)).getBytes(UTF_8);
+    position = 0;
+  }
+
+  void fill(@Nullable Object[] values) {
+    for (int i : dataPositions) {
+      Object value = values[i];
+      cells[i] = value == null ? null : converters.get(i).apply(value);
+    }
+    if (idPosition >= 0) {
+      cells[idPosition] = nextId();
+    }
+  }
+
+  InternalRow row() {
+    return row;
+  }
+
+  /** A hash of file and batch, then the row's position, so that ids sort in file order. */
+  private UTF8String nextId() {
+    byte[] id = idTemplate.clone();
+    int at = id.length;
+    for (long rest = position++; rest != 0; rest >>>= 4) {
+      id[--at] = HEX[(int) (rest & 0xf)];
+    }
+    return UTF8String.fromBytes(id);
+  }
+
+  private void set(String column, Object value) {
+    int at = target.position(column);
+    if (at >= 0) { // A survey has no table, and so no columns.
+      cells[at] = converters.get(at).apply(value);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.firn.read;
+
+import dev.firn.schema.Entries;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.DecimalType;
+import org.apache.iceberg.types.Types.StructType;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** Converts plain values into the ones that Spark keeps in its rows. */
+final class SparkValues {
+  private SparkValues() {}
+
+  static UnaryOperator<Object> converter(Type type) {
+    return switch (type.typeId()) {
+      case STRING, UUID -> value -> UTF8String.fromString((String) value);
+      case DECIMAL -> {
+        DecimalType decimal = (DecimalType) type;
+        yield value -> Decimal.apply((BigDecimal) value, decimal.precision(), decimal.scale());
+      }
+      case STRUCT -> struct(type.asStructType());
+      case LIST -> {
+        UnaryOperator<Object> items = converter(type.asListType().elementType());
+        yield value -> array((List<?>) value, items);
+      }
+      case MAP -> {
+        UnaryOperator<Object> keys = converter(type.asMapType().keyType());
+        UnaryOperator<Object> values = converter(type.asMapType().valueType());
+        yield value ->
+            new ArrayBasedMapData(
+                array(((Entries) value).keys(), keys), array(((Entries) value).values(), values));
+      }
+      default -> value -> value;
+    };
+  }
+
+  private static UnaryOperator<Object> struct(StructType struct) {
+    List<UnaryOperator<Object>> fields =
+        struct.fields().stream().map(field -> converter(field.type())).toList();
+    return value -> {
+      Object[] converted = ((Object[]) value).clone();
+      for (int i = 0; i < converted.length; i++) {
+        if (converted[i] != null) {
+          converted[i] = fields.get(i).apply(converted[i]);
+        }
+      }
+      return new GenericInternalRow(converted);
+    };
+  }
+
+  private static GenericArrayData array(List<?> values, UnaryOperator<Object> converter) {
+    return new GenericArrayData(
+        values.stream().map(value -> value == null ? null : converter.apply(value)).toArray());
+  }
+}

@@ -1,0 +1,155 @@
+package dev.firn.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the values of one column of one file. If the column's type is known, it converts them;
+ * otherwise it profiles them, so that a type can be chosen.
+ */
+public final class ColumnIntake {
+  private final Header header;
+  private final String name;
+  private final String file;
+  private final ValueRules rules;
+  private final List<String> nullValues;
+  private final int position;
+  private final boolean given;
+  private final Literal literal = new Literal();
+  private final Profile profile = new Profile();
+
+  private @Nullable Type type;
+  private @Nullable TextConverter textConverter;
+  private @Nullable Type storedType;
+  private @Nullable StoredConverter storedConverter;
+  private @Nullable Fault misfit;
+  private boolean fits = true;
+  private boolean hasValue;
+  private boolean cutDigits;
+
+  public ColumnIntake(Header header, String name, String file, Target target) {
+    this.header = header;
+    this.name = name;
+    this.file = file;
+    this.rules = target.rules();
+    this.nullValues = rules.nullValuesOf(name);
+    this.position = target.position(name);
+    this.given = rules.types().containsKey(name);
+    this.type = position < 0 ? rules.types().get(name) : target.columns().get(position).type();
+    this.textConverter = type == null ? null : new TextConverter(type, given, rules.timezone());
+  }
+
+  /**
+   * Says that the file has a type of its own for this column; values then come as {@link #stored}.
+   */
+  public void declare(Type stored) {
+    storedType = stored;
+    if (type != null && !given) {
+      Type promoted = StoredTypes.promote(type, stored);
+      fits = TypeNames.of(promoted).equals(TypeNames.of(type));
+      type = fits ? type : promoted;
+    }
+    if (type == null || !fits) {
+      fits = false;
+      profile.declare(stored);
+    }
+    if (type != null) {
+      storedConverter = StoredConverter.between(stored, type, given, rules.timezone());
+    }
+  }
+
+  /** Text that has no type of its own. It is empty only where the file quoted it. */
+  public @Nullable Object text(String text, long line) {
+    if (nullValues.contains(text)) {
+      return null;
+    }
+    // Tools that quote every field write "" for a missing value, so it does not make a column.
+    if (text.isEmpty() && type == null && rules.inferTypes()) {
+      return null;
+    }
+    return isString() ? keep(text) : take(literal.scan(text), line);
+  }
+
+  /** What the file calls a string. */
+  public @Nullable Object string(String text, long line) {
+    if (nullValues.contains(text)) {
+      return null;
+    }
+    return isString()
+        ? keep(text)
+        : take(given ? literal.scan(text) : literal.scanString(text), line);
+  }
+
+  /** A value of the declared type. */
+  public @Nullable Object stored(Object value, long line) {
+    if (value instanceof String text && nullValues.contains(text)) {
+      return null;
+    }
+    hasValue = true;
+    if (storedConverter == null) {
+      profile.addStored(requireNonNull(storedType), value);
+      return null;
+    }
+    try {
+      return misfit == null ? storedConverter.convert(value) : null;
+    } catch (Misfit e) {
+      return refuse(e, line);
+    }
+  }
+
+  private boolean isString() {
+    return type != null && type.typeId() == Type.TypeID.STRING;
+  }
+
+  private String keep(String text) {
+    hasValue = true;
+    return text;
+  }
+
+  private @Nullable Object take(Literal value, long line) {
+    hasValue = true;
+    if (textConverter == null) {
+      fits = false;
+      profile.add(value, file, line);
+      return null;
+    }
+    cutDigits |= value.kind().isMoment() && value.moment().cut();
+    try {
+      return misfit == null ? textConverter.convert(value) : null;
+    } catch (Misfit e) {
+      return refuse(e, line);
+    }
+  }
+
+  private @Nullable Object refuse(Misfit cause, long line) {
+    fits = false;
+    misfit =
+        new Fault(
+            line, name, MisfitAdvice.explain(cause.value(), name, requireNonNull(type), given));
+    return null;
+  }
+
+  /** Where the column is in the table, or -1. */
+  public int position() {
+    return position;
+  }
+
+  /** Whether the table, as it is, takes every value so far. */
+  public boolean fits() {
+    return fits && (position >= 0 || !hasValue);
+  }
+
+  public Optional<String> note() {
+    return cutDigits
+        ? Optional.of("times in column " + name + " were cut to microseconds")
+        : Optional.empty();
+  }
+
+  public ColumnSurvey survey() {
+    return new ColumnSurvey(header, name, profile, misfit);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.firn.schema;
+
+/** What a value looks like. The kinds seen in a column decide its type. */
+public enum Kind {
+  /** Nothing but spaces: text in a string column, null in any other. */
+  BLANK,
+  BOOLEAN,
+  /** A whole number that a double holds exactly. */
+  WHOLE,
+  /** A whole number above 2^53 that a long holds. */
+  BIG_WHOLE,
+  /** A whole number that no long holds. */
+  HUGE_WHOLE,
+  /** A fraction of at most 17 significant digits. */
+  FRACTION,
+  /** A fraction that a double would change. */
+  LONG_FRACTION,
+  /** NaN or an infinity. */
+  NOT_FINITE,
+  /** A number whose spelling may matter, such as 007 or +4917012345. */
+  CODE,
+  DATE,
+  TIMESTAMP,
+  ZONED_TIMESTAMP,
+  TEXT;
+
+  public boolean isNumber() {
+    return compareTo(WHOLE) >= 0 && compareTo(LONG_FRACTION) <= 0;
+  }
+
+  public boolean isMoment() {
+    return this == DATE || this == TIMESTAMP || this == ZONED_TIMESTAMP;
+  }
+}

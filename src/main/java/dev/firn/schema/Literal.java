@@ -1,0 +1,74 @@
+package dev.firn.schema;
+
+/** One value written as text, and what it turned out to be. Reused from value to value. */
+public final class Literal {
+  private final Numeral numeral = new Numeral();
+  private final Moment moment = new Moment();
+  private String written = "";
+  private String trimmed = "";
+  private Kind kind = Kind.BLANK;
+
+  /** Reads text that has no type of its own, as in CSV. */
+  public Literal scan(String text) {
+    written = text;
+    trimmed = text.strip();
+    kind = classify(trimmed);
+    return this;
+  }
+
+  /** Reads what its file calls a string. It stays one unless it is an ISO date or timestamp. */
+  Literal scanString(String text) {
+    written = text;
+    trimmed = text.strip();
+    if (trimmed.isEmpty()) {
+      kind = Kind.BLANK;
+    } else {
+      kind = Moment.mayStart(trimmed) ? moment.scan(trimmed) : Kind.TEXT;
+    }
+    return this;
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  String written() {
+    return written;
+  }
+
+  String trimmed() {
+    return trimmed;
+  }
+
+  Numeral numeral() {
+    return numeral;
+  }
+
+  Moment moment() {
+    return moment;
+  }
+
+  private Kind classify(String text) {
+    if (text.isEmpty()) {
+      return Kind.BLANK;
+    }
+    if (Moment.mayStart(text)) {
+      return moment.scan(text);
+    }
+    char first = text.charAt(0);
+    if (first <= '9') {
+      Kind number = numeral.scan(text);
+      return number == Kind.TEXT && first == '-' && isInfinity(text.substring(1))
+          ? Kind.NOT_FINITE
+          : number;
+    }
+    if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
+      return Kind.BOOLEAN;
+    }
+    return text.equalsIgnoreCase("nan") || isInfinity(text) ? Kind.NOT_FINITE : Kind.TEXT;
+  }
+
+  private static boolean isInfinity(String text) {
+    return text.equalsIgnoreCase("infinity") || text.equalsIgnoreCase("inf");
+  }
+}

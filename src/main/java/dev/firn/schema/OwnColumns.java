@@ -1,0 +1,33 @@
+package dev.firn.schema;
+
+import java.util.List;
+import java.util.Locale;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.TimestampType;
+
+/** The columns that firn adds to every table. The first five are also OLake's. */
+public final class OwnColumns {
+  public static final String ID = "_olake_id";
+  public static final String OPERATION = "_op_type";
+  public static final String BATCH = "_olake_timestamp";
+  public static final String CDC_TIME = "_cdc_timestamp";
+  public static final String FILE_TIME = "_last_modified_time";
+  public static final String FILE = "_source_file";
+  public static final String VERSION = "_source_version";
+
+  public static final List<String> NAMES =
+      List.of(ID, OPERATION, BATCH, CDC_TIME, FILE_TIME, FILE, VERSION);
+
+  private OwnColumns() {}
+
+  public static Type type(String name) {
+    return name.equals(BATCH) || name.equals(CDC_TIME)
+        ? TimestampType.withZone()
+        : Types.StringType.get();
+  }
+
+  public static boolean contains(String name) {
+    return NAMES.contains(name.toLowerCase(Locale.ROOT));
+  }
+}

@@ -1,0 +1,175 @@
+package dev.firn.schema;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
+
+/**
+ * Works out what a table must change to take a set of files.
+ *
+ * <p>First {@link #learn} the headers of every file, then {@link #add} each. Tasks name columns
+ * without knowing of each other, so only here do a batch's headers get their final names.
+ */
+public final class SchemaDraft {
+  private final Target target;
+  private final Set<String> known;
+  private final Map<String, Profile> profiles = new LinkedHashMap<>();
+  private final Map<String, Header> headers = new HashMap<>();
+  private final Set<String> driftNotes = new LinkedHashSet<>();
+  private Spellings spellings;
+
+  public SchemaDraft(Target target) {
+    this.target = target;
+    this.spellings = target.spellings();
+    this.known = new LinkedHashSet<>(target.dataColumns());
+  }
+
+  public Spellings spellings() {
+    return spellings;
+  }
+
+  public void learn(List<ColumnSurvey> file) {
+    List<String> names = names(file);
+    Map<Header, String> learnt = new LinkedHashMap<>();
+    for (int i = 0; i < file.size(); i++) {
+      learnt.put(file.get(i).header(), names.get(i));
+    }
+    spellings = spellings.and(learnt);
+  }
+
+  /** Whether the file was read under the names that its headers have now. */
+  public boolean isNamedRight(List<ColumnSurvey> file) {
+    return names(file).equals(file.stream().map(ColumnSurvey::name).toList());
+  }
+
+  /**
+   * Whether a file has values, yet no column in common with the table or the files added so far.
+   */
+  public boolean isStranger(List<ColumnSurvey> file) {
+    return !target.dataColumns().isEmpty()
+        && file.stream().anyMatch(column -> !column.profile().isEmpty())
+        && Collections.disjoint(names(file), known);
+  }
+
+  public void add(List<ColumnSurvey> file, String url) {
+    List<String> names = names(file);
+    noteDrift(names, url);
+    known.addAll(names);
+    for (int i = 0; i < file.size(); i++) {
+      profiles.computeIfAbsent(names.get(i), unused -> new Profile()).addAll(file.get(i).profile());
+      headers.putIfAbsent(names.get(i), file.get(i).header());
+    }
+  }
+
+  /** In file order, then the columns that only {@code types} names. */
+  public List<ColumnChange> changes() {
+    Set<String> names = new LinkedHashSet<>(profiles.keySet());
+    names.addAll(target.rules().types().keySet());
+    List<ColumnChange> changes = new ArrayList<>();
+    for (String name : names) {
+      Profile profile = profiles.getOrDefault(name, new Profile());
+      Optional<NestedField> existing = target.column(name);
+      (existing.isPresent() ? widening(name, existing.get(), profile) : addition(name, profile))
+          .ifPresent(changes::add);
+    }
+    return changes;
+  }
+
+  /** Says where {@code types} asks for what the table does not have and cannot be promoted to. */
+  public Optional<String> contradiction() {
+    for (Map.Entry<String, Type> given : target.rules().types().entrySet()) {
+      Type actual = target.column(given.getKey()).map(NestedField::type).orElse(given.getValue());
+      if (!TypeUtil.isPromotionAllowed(actual, given.getValue().asPrimitiveType())) {
+        return Optional.of(
+            "types makes %s a %s, but the table has it as %s."
+                .formatted(given.getKey(), TypeNames.of(given.getValue()), TypeNames.of(actual)));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** What a person should know about these files' columns, beyond the changes. */
+  public List<String> notes() {
+    List<String> notes = new ArrayList<>(driftNotes);
+    List<String> withoutValues = new ArrayList<>();
+    profiles.forEach(
+        (name, profile) -> {
+          if (target.column(name).isPresent() || target.rules().types().containsKey(name)) {
+            return;
+          }
+          if (profile.isEmpty() && !name.matches("column_\\d+")) {
+            withoutValues.add(name);
+          }
+          profile
+              .stray(target.rules())
+              .ifPresent(
+                  stray ->
+                      notes.add(
+                          "column %s is a string because of %s at line %d of %s"
+                              .formatted(name, stray.quoted(), stray.line(), stray.file())));
+        });
+    if (!withoutValues.isEmpty()) {
+      notes.add(
+          "columns with no value yet are created when one comes: "
+              + String.join(", ", withoutValues));
+    }
+    target.rules().types().keySet().stream()
+        .filter(name -> !known.contains(name))
+        .forEach(
+            name ->
+                notes.add(
+                    "types names the column %s, which none of these files has".formatted(name)));
+    return notes;
+  }
+
+  private Optional<ColumnChange> addition(String name, Profile profile) {
+    Type given = target.rules().types().get(name);
+    if (given == null && profile.isEmpty()) {
+      return Optional.empty();
+    }
+    Header header = headers.get(name);
+    boolean renamed =
+        header != null && header.occurrence() == 1 && !Names.clean(header.text()).equals(name);
+    String doc = header != null && renamed ? ColumnChange.HEADER_DOC + header.text() : null;
+    return Optional.of(
+        new ColumnChange.Add(name, given != null ? given : profile.type(target.rules()), doc));
+  }
+
+  private Optional<ColumnChange> widening(String name, NestedField column, Profile profile) {
+    Type wanted = target.rules().types().getOrDefault(name, profile.stored());
+    Type promoted = wanted == null ? column.type() : StoredTypes.promote(column.type(), wanted);
+    return TypeNames.of(promoted).equals(TypeNames.of(column.type()))
+        ? Optional.empty()
+        : Optional.of(new ColumnChange.Widen(column.name(), column.type(), promoted));
+  }
+
+  private void noteDrift(List<String> names, String url) {
+    Set<String> present = new HashSet<>(names);
+    List<String> come = names.stream().filter(name -> !known.contains(name)).toList();
+    List<String> gone = known.stream().filter(name -> !present.contains(name)).toList();
+    int shared = names.size() - come.size();
+    if (come.size() == 1 && gone.size() == 1 && shared > 0) {
+      driftNotes.add(
+          "column %s may be %s renamed: %s has the one and lacks the other"
+              .formatted(come.get(0), gone.get(0), url));
+    } else if (come.size() > 2 * shared && gone.size() > 2 * shared) {
+      driftNotes.add(
+          "%s has little in common with the stream's other files; does it belong in another folder?"
+              .formatted(url));
+    }
+  }
+
+  private List<String> names(List<ColumnSurvey> file) {
+    return spellings.namer().name(file.stream().map(ColumnSurvey::header).toList());
+  }
+}

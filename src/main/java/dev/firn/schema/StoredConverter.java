@@ -1,0 +1,103 @@
+package dev.firn.schema;
+
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.MapType;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a value of a file's own type into one of the table's type, or throws {@link Misfit}. Struct
+ * fields match by name.
+ */
+@FunctionalInterface
+interface StoredConverter {
+  @Nullable Object convert(Object value);
+
+  default @Nullable Object convertNullable(@Nullable Object value) {
+    return value == null ? null : convert(value);
+  }
+
+  static StoredConverter between(Type from, Type to, boolean given, @Nullable ZoneId timezone) {
+    if (from.isStructType() && to.isStructType()) {
+      return structs(from.asStructType(), to.asStructType(), timezone);
+    }
+    if (from.isListType() && to.isListType()) {
+      StoredConverter items =
+          between(from.asListType().elementType(), to.asListType().elementType(), false, timezone);
+      return value -> items.convertAll((List<?>) value);
+    }
+    if (from.isMapType() && to.isMapType()) {
+      return maps(from.asMapType(), to.asMapType(), timezone);
+    }
+    if (from.equals(to)) {
+      return value -> value;
+    }
+    if (from.typeId() == Type.TypeID.INTEGER && to.typeId() == Type.TypeID.LONG) {
+      return value -> ((Integer) value).longValue();
+    }
+    if (from.typeId() == Type.TypeID.FLOAT && to.typeId() == Type.TypeID.DOUBLE) {
+      return value -> ((Float) value).doubleValue();
+    }
+    // Any other pair goes through text, so that one set of rules decides what fits.
+    TextConverter converter = new TextConverter(to, given, timezone);
+    Literal literal = new Literal();
+    boolean staysText =
+        !given && (from.typeId() == Type.TypeID.STRING || from.typeId() == Type.TypeID.BINARY);
+    return value -> {
+      String text = StoredText.of(from, value);
+      return converter.convert(staysText ? literal.scanString(text) : literal.scan(text));
+    };
+  }
+
+  private List<@Nullable Object> convertAll(List<?> values) {
+    List<@Nullable Object> converted = new ArrayList<>(values.size());
+    values.forEach(value -> converted.add(convertNullable(value)));
+    return converted;
+  }
+
+  private static StoredConverter maps(MapType from, MapType to, @Nullable ZoneId timezone) {
+    StoredConverter keys = between(from.keyType(), to.keyType(), false, timezone);
+    StoredConverter values = between(from.valueType(), to.valueType(), false, timezone);
+    return value -> {
+      Entries entries = (Entries) value;
+      List<Object> converted = new ArrayList<>();
+      for (Object key : entries.keys()) {
+        Object newKey = keys.convert(key);
+        if (newKey == null) {
+          throw new Misfit(key.toString());
+        }
+        converted.add(newKey);
+      }
+      return new Entries(converted, values.convertAll(entries.values()));
+    };
+  }
+
+  private static StoredConverter structs(
+      StructType from, StructType to, @Nullable ZoneId timezone) {
+    int[] positions = StoredTypes.positions(from, to);
+    StoredConverter[] fields = new StoredConverter[positions.length];
+    for (int i = 0; i < fields.length; i++) {
+      NestedField field = from.fields().get(i);
+      fields[i] =
+          positions[i] < 0
+              ? value -> {
+                throw new Misfit(field.name() + ": " + StoredText.of(field.type(), value));
+              }
+              : between(field.type(), to.fields().get(positions[i]).type(), false, timezone);
+    }
+    return value -> {
+      @Nullable Object[] converted = new Object[to.fields().size()];
+      for (int i = 0; i < fields.length; i++) {
+        Object field = fields[i].convertNullable(((Object[]) value)[i]);
+        if (field != null) {
+          converted[positions[i]] = field;
+        }
+      }
+      return converted;
+    };
+  }
+}

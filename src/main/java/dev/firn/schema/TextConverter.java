@@ -1,0 +1,163 @@
+package dev.firn.schema;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.DecimalType;
+import org.apache.iceberg.types.Types.TimestampType;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.NumberInput;
+
+/**
+ * Turns text into a value of one type, or throws {@link Misfit}.
+ *
+ * <p>A column takes what would have made it. One whose type the user gave takes any spelling that
+ * loses no digits, such as 007, and if that type is double it may also round.
+ */
+final class TextConverter {
+  private static final Pattern UUID_TEXT =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+  private final Type type;
+  private final boolean given;
+  private final @Nullable ZoneId timezone;
+
+  TextConverter(Type type, boolean given, @Nullable ZoneId timezone) {
+    this.type = type;
+    this.given = given;
+    this.timezone = timezone;
+  }
+
+  /** Dates are days and timestamps microseconds since 1970. */
+  @Nullable Object convert(Literal literal) {
+    if (type.typeId() == Type.TypeID.STRING) {
+      return literal.written();
+    }
+    if (literal.kind() == Kind.BLANK) {
+      return null;
+    }
+    try {
+      return switch (type.typeId()) {
+        case BOOLEAN -> toBoolean(literal);
+        case INTEGER -> Math.toIntExact(toLong(literal));
+        case LONG -> toLong(literal);
+        case FLOAT -> toFloat(literal);
+        case DOUBLE -> toDouble(literal);
+        case DECIMAL -> toDecimal(literal, (DecimalType) type);
+        case DATE -> toDate(literal);
+        case TIMESTAMP -> toTimestamp(literal, ((TimestampType) type).shouldAdjustToUTC());
+        case UUID -> toUuid(literal);
+        default -> throw misfit(literal);
+      };
+    } catch (ArithmeticException losesDigits) {
+      throw misfit(literal);
+    }
+  }
+
+  private boolean toBoolean(Literal literal) {
+    String text = literal.trimmed();
+    require(
+        literal.kind() == Kind.BOOLEAN || (given && (text.equals("0") || text.equals("1"))),
+        literal);
+    return text.equalsIgnoreCase("true") || text.equals("1");
+  }
+
+  private long toLong(Literal literal) {
+    if (literal.kind() == Kind.WHOLE || literal.kind() == Kind.BIG_WHOLE) {
+      return literal.numeral().whole();
+    }
+    require(given, literal);
+    return exact(literal).longValueExact();
+  }
+
+  private double toDouble(Literal literal) {
+    return switch (literal.kind()) {
+      case WHOLE -> (double) literal.numeral().whole();
+      case FRACTION -> NumberInput.parseDouble(literal.trimmed(), true);
+      case NOT_FINITE -> notFinite(literal.trimmed());
+      default -> {
+        require(given, literal);
+        BigDecimal exact = exact(literal);
+        double rounded = exact.doubleValue();
+        require(Double.isFinite(rounded) && (rounded != 0 || exact.signum() == 0), literal);
+        yield rounded;
+      }
+    };
+  }
+
+  private float toFloat(Literal literal) {
+    if (literal.kind() == Kind.NOT_FINITE) {
+      return (float) notFinite(literal.trimmed());
+    }
+    BigDecimal exact = exact(literal);
+    float value = Float.parseFloat(literal.trimmed());
+    require(
+        Float.isFinite(value) && new BigDecimal(Float.toString(value)).compareTo(exact) == 0,
+        literal);
+    return value;
+  }
+
+  private BigDecimal toDecimal(Literal literal, DecimalType decimal) {
+    BigDecimal value = exact(literal).setScale(decimal.scale(), RoundingMode.UNNECESSARY);
+    require(value.precision() <= decimal.precision(), literal);
+    return value;
+  }
+
+  private int toDate(Literal literal) {
+    boolean midnight = literal.kind() == Kind.TIMESTAMP && literal.moment().microOfDay() == 0;
+    require(literal.kind() == Kind.DATE || (given && midnight), literal);
+    return literal.moment().day();
+  }
+
+  private long toTimestamp(Literal literal, boolean zonedColumn) {
+    require(literal.kind().isMoment(), literal);
+    long micros = literal.moment().micros();
+    if (zonedColumn == (literal.kind() == Kind.ZONED_TIMESTAMP)) {
+      return micros;
+    }
+    if (timezone == null) {
+      throw misfit(literal);
+    }
+    long second = Math.floorDiv(micros, Moment.MICROS_PER_SECOND);
+    if (zonedColumn) {
+      LocalDateTime local = LocalDateTime.ofEpochSecond(second, 0, ZoneOffset.UTC);
+      return micros
+          - timezone.getRules().getOffset(local).getTotalSeconds() * Moment.MICROS_PER_SECOND;
+    }
+    ZoneOffset offset = timezone.getRules().getOffset(Instant.ofEpochSecond(second));
+    return micros + offset.getTotalSeconds() * Moment.MICROS_PER_SECOND;
+  }
+
+  private static String toUuid(Literal literal) {
+    require(UUID_TEXT.matcher(literal.trimmed()).matches(), literal);
+    return literal.trimmed();
+  }
+
+  private BigDecimal exact(Literal literal) {
+    require(literal.kind().isNumber() || (given && literal.kind() == Kind.CODE), literal);
+    return new BigDecimal(literal.trimmed());
+  }
+
+  private static double notFinite(String text) {
+    if (text.equalsIgnoreCase("nan")) {
+      return Double.NaN;
+    }
+    return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+  }
+
+  private static void require(boolean fits, Literal literal) {
+    if (!fits) {
+      throw misfit(literal);
+    }
+  }
+
+  private static Misfit misfit(Literal literal) {
+    return new Misfit(literal.written());
+  }
+}

@@ -1,0 +1,67 @@
+package dev.firn.source;
+
+import dev.firn.job.Failure;
+import dev.firn.job.SourceSettings;
+import org.apache.commons.lang3.StringUtils;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.core.exception.SdkClientException;
+import software.amazon.awssdk.http.apache5.Apache5HttpClient;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ClientBuilder;
+
+/** Builds the client for a source's settings. */
+final class S3Clients {
+  private S3Clients() {}
+
+  static S3Client create(SourceSettings.S3 settings) {
+    S3ClientBuilder builder =
+        S3Client.builder()
+            .httpClientBuilder(Apache5HttpClient.builder())
+            .credentialsProvider(credentials(settings))
+            .region(Region.of(region(settings)));
+    if (settings.endpoint() != null) {
+      return builder.endpointOverride(settings.endpoint()).forcePathStyle(true).build();
+    }
+    // S3 names the bucket's own region in its first answer, and the client follows it.
+    return builder.crossRegionAccessEnabled(settings.region() == null).build();
+  }
+
+  private static String region(SourceSettings.S3 settings) {
+    if (settings.region() != null) {
+      return settings.region();
+    }
+    String ambient = System.getenv("AWS_REGION");
+    return settings.endpoint() == null && StringUtils.isNotBlank(ambient)
+        ? ambient
+        : Region.US_EAST_1.id();
+  }
+
+  private static AwsCredentialsProvider credentials(SourceSettings.S3 settings) {
+    SourceSettings.Keys keys = settings.keys();
+    if (keys != null) {
+      String id = keys.accessKeyId().reveal();
+      String secret = keys.secretAccessKey().reveal();
+      return StaticCredentialsProvider.create(
+          keys.sessionToken() == null
+              ? AwsBasicCredentials.create(id, secret)
+              : AwsSessionCredentials.create(id, secret, keys.sessionToken().reveal()));
+    }
+    DefaultCredentialsProvider chain = DefaultCredentialsProvider.builder().build();
+    try {
+      chain.resolveCredentials();
+      return chain;
+    } catch (SdkClientException none) {
+      chain.close();
+      throw Failure.needsPerson(
+          ("Found no AWS credentials for %s. Set source.access_key_id and source.secret_access_key, export "
+                  + "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or run under an AWS profile or role.")
+              .formatted(settings.url()),
+          none);
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.firn.source;
+
+import dev.firn.job.Failure;
+import dev.firn.job.SourceSettings;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.exception.SdkException;
+
+/** Turns S3's refusals into a cause and a fix. */
+final class S3Failures {
+  private S3Failures() {}
+
+  static Failure ofListing(SourceSettings.S3 settings, SdkException cause) {
+    return explain(
+        settings,
+        "list " + settings.url(),
+        "s3:ListBucket on arn:aws:s3:::" + settings.bucket(),
+        cause);
+  }
+
+  static Failure ofReading(SourceSettings.S3 settings, SourceFile file, SdkException cause) {
+    String right =
+        "s3:GetObject on arn:aws:s3:::%s/%s* (and kms:Decrypt, if the objects use a KMS key)"
+            .formatted(settings.bucket(), settings.prefix());
+    return explain(settings, "read " + file.url(), right, cause);
+  }
+
+  private static Failure explain(
+      SourceSettings.S3 settings, String action, String right, SdkException cause) {
+    String store = settings.endpoint() == null ? "Amazon S3" : settings.endpoint().toString();
+    if (!(cause instanceof AwsServiceException answer)) {
+      return Failure.passing(
+          "Could not %s: no answer from %s (%s). Check source.endpoint and the network."
+              .formatted(action, store, Failure.rootMessage(cause)),
+          cause);
+    }
+    String code =
+        answer.awsErrorDetails() == null
+            ? ""
+            : Objects.toString(answer.awsErrorDetails().errorCode(), "");
+    String refused =
+        "Could not %s: %s answered %s."
+            .formatted(action, store, (answer.statusCode() + " " + code).strip());
+    String fix = fix(settings, answer.statusCode(), code, right);
+    return fix == null
+        ? Failure.passing(refused + " Running again is safe.", cause)
+        : Failure.needsPerson(refused + " " + fix, cause);
+  }
+
+  private static @Nullable String fix(
+      SourceSettings.S3 settings, int status, String code, String right) {
+    String origin =
+        settings.keys() == null
+            ? "the AWS credentials of this environment"
+            : "source.access_key_id and source.secret_access_key";
+    return switch (code) {
+      case "InvalidAccessKeyId" ->
+          "It does not know the access key. Check " + origin + ", and source.endpoint.";
+      case "SignatureDoesNotMatch" ->
+          "The secret key is not that access key's. Check " + origin + ".";
+      case "ExpiredToken", "InvalidToken", "InvalidTokenId" ->
+          "The session token has expired or is wrong. Renew the credentials.";
+      case "PermanentRedirect", "AuthorizationHeaderMalformed" ->
+          "The bucket is in another region. Correct source.region, or leave it out.";
+      case "InvalidBucketName" -> "That is not a valid bucket name. Correct source.url.";
+      case "RequestTimeTooSkewed" -> "This machine's clock is wrong. Set it.";
+      default ->
+          switch (status) {
+            case 401, 403 ->
+                "These credentials lack permission. Allow %s for their user or role, and make sure that no bucket policy denies it."
+                    .formatted(right);
+            case 404 ->
+                "It has no bucket named %s. Check the name in source.url, and that source.endpoint points at the right store."
+                    .formatted(settings.bucket());
+            default -> null;
+          };
+    };
+  }
+}

@@ -1,0 +1,145 @@
+package dev.firn.source;
+
+import dev.firn.job.SourceSettings;
+import java.io.InputStream;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
+import software.amazon.awssdk.core.ResponseInputStream;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
+import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.GetObjectRequest;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.InvalidObjectStateException;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
+
+/** A prefix in S3 or a compatible store. It needs only s3:ListBucket and s3:GetObject. */
+final class S3Source implements Source {
+  private static final int PRECONDITION_FAILED = 412;
+
+  private final SourceSettings.S3 settings;
+  private final String bucketUrl;
+  private final S3Client s3;
+
+  S3Source(SourceSettings.S3 settings) {
+    this.settings = settings;
+    this.bucketUrl = "s3://" + settings.bucket() + "/";
+    this.s3 = S3Clients.create(settings);
+  }
+
+  @Override
+  public String url() {
+    return settings.url();
+  }
+
+  @Override
+  public void listTop(Consumer<String> folders, Consumer<SourceFile> files) {
+    pages(
+        listing(settings.prefix()).delimiter("/"),
+        page -> {
+          for (CommonPrefix common : page.commonPrefixes()) {
+            folders.accept(
+                common
+                    .prefix()
+                    .substring(settings.prefix().length(), common.prefix().length() - 1));
+          }
+          page.contents().forEach(object -> files.accept(file(object)));
+        });
+  }
+
+  @Override
+  public void list(String folder, Consumer<SourceFile> files) {
+    pages(
+        listing(settings.prefix() + folder + "/"),
+        page -> page.contents().forEach(object -> files.accept(file(object))));
+  }
+
+  private ListObjectsV2Request.Builder listing(String prefix) {
+    // XML cannot carry every character of a key. The SDK decodes the answer by itself.
+    return ListObjectsV2Request.builder()
+        .bucket(settings.bucket())
+        .prefix(prefix)
+        .encodingType(EncodingType.URL);
+  }
+
+  private void pages(ListObjectsV2Request.Builder request, Consumer<ListObjectsV2Response> action) {
+    try {
+      s3.listObjectsV2Paginator(request.build()).forEach(action);
+    } catch (SdkException e) {
+      throw S3Failures.ofListing(settings, e);
+    }
+  }
+
+  private SourceFile file(S3Object object) {
+    return new SourceFile(
+        bucketUrl + object.key(), unquote(object.eTag()), object.size(), object.lastModified());
+  }
+
+  @Override
+  public Optional<SourceFile> lookAgain(SourceFile file) {
+    try {
+      var head = s3.headObject(request -> request.bucket(settings.bucket()).key(key(file)));
+      return Optional.of(
+          new SourceFile(
+              file.url(), unquote(head.eTag()), head.contentLength(), head.lastModified()));
+    } catch (NoSuchKeyException gone) {
+      return Optional.empty();
+    } catch (SdkException e) {
+      throw S3Failures.ofReading(settings, file, e);
+    }
+  }
+
+  @Override
+  public InputStream read(SourceFile file, long offset) {
+    return new S3Download(file, offset, from -> get(file, from));
+  }
+
+  private ResponseInputStream<GetObjectResponse> get(SourceFile file, long offset) {
+    GetObjectRequest request =
+        GetObjectRequest.builder()
+            .bucket(settings.bucket())
+            .key(key(file))
+            .ifMatch('"' + file.version() + '"')
+            .range(offset == 0 ? null : "bytes=" + offset + "-")
+            .build();
+    try {
+      ResponseInputStream<GetObjectResponse> body = s3.getObject(request);
+      // Not every S3-compatible store obeys If-Match.
+      String served = body.response().eTag();
+      if (served != null && !unquote(served).equals(file.version())) {
+        body.abort();
+        throw new FileChanged(file);
+      }
+      return body;
+    } catch (NoSuchKeyException gone) {
+      throw new FileChanged(file);
+    } catch (InvalidObjectStateException archived) {
+      throw new FileArchived(file);
+    } catch (SdkException e) {
+      if (e instanceof S3Exception refusal && refusal.statusCode() == PRECONDITION_FAILED) {
+        throw new FileChanged(file);
+      }
+      throw S3Failures.ofReading(settings, file, e);
+    }
+  }
+
+  @Override
+  public String key(SourceFile file) {
+    return file.url().substring(bucketUrl.length());
+  }
+
+  @Override
+  public void close() {
+    s3.close();
+  }
+
+  private static String unquote(String etag) {
+    return StringUtils.strip(etag, "\"");
+  }
+}

@@ -1,0 +1,18 @@
+package dev.firn.source;
+
+import java.io.Serializable;
+import java.time.Instant;
+
+/**
+ * One version of a file.
+ *
+ * @param url not percent-encoded
+ * @param version the ETag; for a local file, its size and modification time
+ */
+public record SourceFile(String url, String version, long size, Instant modified)
+    implements Serializable {
+
+  public String name() {
+    return url.substring(url.lastIndexOf('/') + 1);
+  }
+}

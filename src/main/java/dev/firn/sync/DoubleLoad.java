@@ -1,0 +1,64 @@
+package dev.firn.sync;
+
+import dev.firn.cursor.CursorIndex;
+import dev.firn.job.Failure;
+import dev.firn.job.Words;
+import dev.firn.source.FileStream;
+import dev.firn.source.Source;
+import dev.firn.source.SourceFile;
+import dev.firn.write.Pin;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.expressions.Expressions;
+
+/** Stops a stream whose pending files look like rows that its table already has. */
+final class DoubleLoad {
+  private static final int MANY_FILES = 100;
+  private static final String WAY_OUT =
+      " If they are new, sync with --force. Otherwise set another table or namespace, or drop the table to load it afresh.";
+
+  private DoubleLoad() {}
+
+  static void refuse(
+      Source source, FileStream stream, Pin pin, CursorIndex index, List<SourceFile> pending) {
+    reason(source, stream, pin, index, pending)
+        .ifPresent(
+            reason -> {
+              throw Failure.needsPerson(
+                  "Stopped before loading %s that the table may already hold: %s.%s"
+                      .formatted(Words.count(pending.size(), "file"), reason, WAY_OUT));
+            });
+  }
+
+  private static Optional<String> reason(
+      Source source, FileStream stream, Pin pin, CursorIndex index, List<SourceFile> pending) {
+    Optional<String> anyLoaded = index.loadedUrls().findAny();
+    if (anyLoaded.isEmpty()) {
+      return pin.mayHaveRows(Expressions.alwaysTrue())
+          ? Optional.of(pin.name() + " has rows, but none from firn")
+          : Optional.empty();
+    }
+    if (index.loadedUrls().noneMatch(url -> url.startsWith(source.url()))) {
+      return Optional.of(
+          "all that %s has was loaded from outside %s, such as %s"
+              .formatted(pin.name(), source.url(), anyLoaded.get()));
+    }
+    long loaded =
+        index
+            .loadedUrls()
+            .filter(url -> url.startsWith(source.url() + stream.name() + "/"))
+            .count();
+    // Streams share a table only when told to. Otherwise the folder has been renamed or moved.
+    if (loaded == 0 && !stream.sharesTable()) {
+      return Optional.of(
+          "all that %s has was loaded from another folder, such as %s"
+              .formatted(pin.name(), anyLoaded.get()));
+    }
+    long rewritten = pending.stream().filter(index::wasLoaded).count();
+    return loaded >= MANY_FILES && 2 * rewritten > loaded
+        ? Optional.of(
+            "%s of the %s loaded files have changed at once, as after a copy or a new upload"
+                .formatted(Words.number(rewritten), Words.number(loaded)))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.firn.sync;
+
+/** Hears how a run is going. Streams call it from their own threads. */
+public interface SyncListener {
+
+  /** The steps of one batch. */
+  enum Step {
+    PIN,
+    RECOVER,
+    PLAN,
+    WRITE,
+    GATE,
+    RECORD
+  }
+
+  enum Pass {
+    SURVEYING,
+    LOADING
+  }
+
+  default void listed(String stream, long files, long pending) {}
+
+  default void started(String stream, Pass pass, int files) {}
+
+  default void advanced(String stream, int filesRead) {}
+
+  default void finished(String stream, Step step) {}
+
+  default void retrying(String stream, String why) {}
+}

@@ -1,0 +1,97 @@
+package dev.firn.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.firn.cursor.CursorIndex;
+import dev.firn.cursor.Entry;
+import dev.firn.job.Failure;
+import dev.firn.job.Tally;
+import dev.firn.source.FileStream;
+import dev.firn.source.SourceFile;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Adds up what a run has done for one stream. */
+final class Tallies {
+  private final Set<String> notes = new LinkedHashSet<>();
+  private final Map<String, Tally> fileNotes = new LinkedHashMap<>();
+
+  /** Batches whose commit was sent, or was about to be, and is not known to have landed. */
+  private final Set<Delivery> inDoubt = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  private long files;
+  private long rows;
+  private long bytes;
+
+  void note(String note) {
+    notes.add(note);
+  }
+
+  void notes(List<String> more) {
+    notes.addAll(more);
+  }
+
+  void doubt(Delivery delivery) {
+    inDoubt.add(delivery);
+  }
+
+  /** Counts the batches that landed after all, as recovery has found. */
+  void settleDoubts(CursorIndex index) {
+    inDoubt.stream()
+        .filter(delivery -> index.has(delivery.entries().get(0)))
+        .findFirst()
+        .ifPresent(this::settle);
+  }
+
+  /** Counts a batch that has landed. No earlier attempt can land any more. */
+  void settle(Delivery delivery) {
+    inDoubt.clear();
+    for (Entry.Loaded entry : delivery.entries()) {
+      files++;
+      rows += entry.rows();
+      bytes += requireNonNull(entry.size());
+    }
+    delivery
+        .notes()
+        .forEach(
+            note ->
+                fileNotes
+                    .computeIfAbsent(note.getKey(), unused -> new Tally())
+                    .add(note.getValue()));
+  }
+
+  void addEmpty(List<SourceFile> empty) {
+    files += empty.size();
+    bytes += empty.stream().mapToLong(SourceFile::size).sum();
+  }
+
+  StreamSummary summary(FileStream stream, @Nullable Backlog backlog, @Nullable Failure failure) {
+    List<String> all = new ArrayList<>(notes);
+    fileNotes.forEach((note, about) -> all.add(about.names() + ": " + note));
+    if (backlog == null) {
+      return new StreamSummary(
+          stream.name(), stream.table(), 0, files, 0, rows, bytes, all, new TreeMap<>(), failure);
+    }
+    all.addAll(backlog.notes());
+    FileStream.Listing listing = backlog.listing();
+    return new StreamSummary(
+        stream.name(),
+        stream.table(),
+        listing.inScope(),
+        files,
+        listing.ignored().count(),
+        rows,
+        bytes,
+        all,
+        backlog.held(),
+        failure);
+  }
+}

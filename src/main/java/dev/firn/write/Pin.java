@@ -1,0 +1,46 @@
+package dev.firn.write;
+
+import dev.firn.catalog.History;
+import dev.firn.catalog.Lake;
+import dev.firn.catalog.LakeTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.io.CloseableIterable;
+
+/**
+ * A table as it was at one moment. A batch is planned against this, and commits only if no rows
+ * have come or gone since.
+ */
+public record Pin(String name, LakeTable table, TableMetadata metadata) {
+
+  public static Optional<Pin> take(Lake lake, String name) {
+    return lake.load(name).map(table -> new Pin(name, table, table.operations().current()));
+  }
+
+  public String uuid() {
+    return metadata.uuid();
+  }
+
+  public Schema schema() {
+    return metadata.schema();
+  }
+
+  /** Whether the statistics allow that the pinned snapshot has such rows. No rows are read. */
+  public boolean mayHaveRows(Expression filter) {
+    Long snapshot = History.head(metadata);
+    if (snapshot == null) {
+      return false;
+    }
+    try (CloseableIterable<FileScanTask> files =
+        table.newScan().caseSensitive(false).filter(filter).planFiles()) {
+      return files.iterator().hasNext();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package dev.firn.write;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.firn.catalog.Lake;
+import dev.firn.catalog.Proxies;
+import java.lang.reflect.Proxy;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.catalog.ViewCatalog;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Spark session in which the job's catalog is the default one. Spark starts on first use.
+ *
+ * <p>The catalog reaches Spark as an object, so none of its secrets is ever in Spark's settings.
+ */
+public final class SparkLake implements AutoCloseable {
+  private static final String CATALOG = "firn";
+  private static final Map<String, SparkLake> OPEN = new ConcurrentHashMap<>();
+
+  /** Settings that results depend on, pinned against the cluster's defaults. */
+  private static final Map<String, String> PINNED =
+      Map.of(
+          "spark.sql.session.timeZone", "UTC",
+          "spark.sql.ansi.enabled", "true",
+          "spark.sql.storeAssignmentPolicy", "ANSI",
+          "spark.sql.caseSensitive", "false",
+          "spark.sql.variable.substitute", "false",
+          "spark.sql.files.ignoreCorruptFiles", "false",
+          "spark.sql.files.ignoreMissingFiles", "false");
+
+  private final String id = UUID.randomUUID().toString();
+  private final Supplier<SparkSession> engine;
+  private final Lake lake;
+  private final Map<TableIdentifier, Table> lent = new ConcurrentHashMap<>();
+  private @Nullable SparkSession session;
+
+  public SparkLake(Supplier<SparkSession> engine, Lake lake) {
+    this.engine = engine;
+    this.lake = lake;
+  }
+
+  static SparkLake find(String id) {
+    return requireNonNull(OPEN.get(id), "This catalog belongs to a run that has ended");
+  }
+
+  public Lake lake() {
+    return lake;
+  }
+
+  public synchronized SparkSession session() {
+    if (session == null) {
+      OPEN.put(id, this);
+      SparkSession own = engine.get().newSession();
+      PINNED.forEach(own.conf()::set);
+      String prefix = "spark.sql.catalog." + CATALOG;
+      own.conf().set(prefix, GatedCatalog.class.getName());
+      own.conf().set(prefix + "." + GatedCatalog.LAKE, id);
+      own.conf().set(prefix + ".cache-enabled", "false");
+      own.conf().set("spark.sql.defaultCatalog", CATALOG);
+      session = own;
+    }
+    return session;
+  }
+
+  /**
+   * Runs an action during which Spark sees exactly this object as the named table: the snapshot and
+   * schema that were pinned, and whatever guards its commits.
+   *
+   * @param action gets the table's name, quoted for Spark SQL
+   */
+  public <T> T withTable(String name, Table table, Function<String, T> action) {
+    lent.put(lake.identifier(name), table);
+    try {
+      return action.apply(
+          Stream.of(CATALOG, lake.namespace(), name).map(SparkLake::quote).collect(joining(".")));
+    } finally {
+      lent.remove(lake.identifier(name));
+    }
+  }
+
+  public static String quote(String name) {
+    return '`' + name.replace("`", "``") + '`';
+  }
+
+  /** The lake's catalog, handing out lent tables in place of stored ones, and only careful ones. */
+  Catalog catalog() {
+    Catalog real = lake.catalog();
+    Class<?>[] roles =
+        Stream.of(Catalog.class, SupportsNamespaces.class, ViewCatalog.class)
+            .filter(role -> role.isInstance(real))
+            .toArray(Class<?>[]::new);
+    return (Catalog)
+        Proxy.newProxyInstance(
+            Catalog.class.getClassLoader(),
+            roles,
+            (self, method, arguments) -> {
+              boolean loading = method.getName().equals("loadTable");
+              Table borrowed = loading ? lent.get((TableIdentifier) arguments[0]) : null;
+              if (borrowed != null) {
+                return borrowed;
+              }
+              Object result = Proxies.forward(real, method, arguments);
+              return loading && result instanceof BaseTable table ? Lake.careful(table) : result;
+            });
+  }
+
+  @Override
+  public void close() {
+    OPEN.remove(id);
+  }
+}
