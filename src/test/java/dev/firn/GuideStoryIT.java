@@ -1,0 +1,113 @@
+package dev.firn;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
+import dev.firn.catalog.Lake;
+import dev.firn.testing.HorizonStandIn;
+import dev.firn.testing.Json;
+import dev.firn.testing.Minio;
+import dev.firn.testing.Programs;
+import dev.firn.testing.RestCatalog;
+import dev.firn.testing.SparkSubmit;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import tools.jackson.jr.ob.JSON;
+
+/**
+ * Two days of a shop, by spark-submit, from MinIO with a read-only user into the Horizon stand-in.
+ */
+class GuideStoryIT {
+  private static final String NAMESPACE = "s3_to_snowflake_shop_s3";
+  private static final String LATEST_ROWS =
+      """
+      WITH c AS (SELECT *, row_number() OVER (PARTITION BY id ORDER BY _last_modified_time DESC) AS n FROM customers),
+           o AS (SELECT *, row_number() OVER (PARTITION BY id ORDER BY _last_modified_time DESC) AS n FROM orders)
+      SELECT (SELECT count(*) FROM c WHERE n = 1) AS customers, (SELECT count(*) FROM o WHERE n = 1) AS orders,
+             (SELECT tier FROM c WHERE n = 1 AND id = 3) AS corrected""";
+
+  private final Minio minio = Minio.get();
+  private final List<Programs.Output> outputs = new ArrayList<>();
+  private SparkSubmit spark;
+  private String job;
+
+  @Test
+  void loadsEachDayOnce() throws IOException {
+    try (HorizonStandIn horizon = new HorizonStandIn();
+        Lake lake = RestCatalog.open(NAMESPACE)) {
+      Map<String, String> environment = setUp(horizon);
+
+      upload("examples/shop");
+      Programs.Output first = submit("sync", job, "--json");
+      assertThat(first.json()).containsEntry("namespace", NAMESPACE);
+      assertThat(first.stream("customers")).containsEntry("rows", 8);
+      assertThat(first.stream("orders")).containsEntry("rows", 40);
+      assertThat(first.stream("orders").get("notes").toString())
+          .contains("SELECT * FROM \"FIRN_DEMO\".\"s3_to_snowflake_shop_s3\".\"orders\"");
+
+      upload("examples/shop-next-day");
+      Programs.Output second = submit("sync", job, "--json");
+      assertThat(second.stream("customers"))
+          .contains(entry("files_listed", 2), entry("files_loaded", 1), entry("rows", 4));
+      assertThat(second.stream("orders"))
+          .contains(entry("files_listed", 2), entry("files_loaded", 1), entry("rows", 8));
+      assertThat(RestCatalog.column(lake, "orders", "_op_type"))
+          .hasSize(48)
+          .filteredOn("u"::equals)
+          .hasSize(8);
+
+      assertThat(Json.objects(submit("query", job, LATEST_ROWS, "--json").json().get("rows")))
+          .containsExactly(Map.of("customers", 10, "orders", 45, "corrected", "gold"));
+
+      int commits = horizon.commits.get();
+      assertThat(submit("sync", job).out()).contains("Nothing new");
+      assertThat(horizon.commits).hasValue(commits);
+
+      var customers = RestCatalog.rows(lake, "customers");
+      var orders = RestCatalog.rows(lake, "orders");
+      assertThat(submit("compact", job, "--verbose").out())
+          .contains("orders: compacted 2 data files", "customers: compacted 2 data files");
+      assertThat(RestCatalog.rows(lake, "customers"))
+          .containsExactlyInAnyOrderElementsOf(customers);
+      assertThat(RestCatalog.rows(lake, "orders")).containsExactlyInAnyOrderElementsOf(orders);
+
+      assertThat(first.err() + second.err()).doesNotContain(" INFO ", "Exception");
+      assertThat(spark.eventLogs()).contains("\"Executor ID\":\"0\"", "\"Executor ID\":\"1\"");
+      assertThat(outputs + spark.eventLogs())
+          .doesNotContain(horizon.secrets())
+          .doesNotContain(environment.get("AWS_SECRET_ACCESS_KEY"));
+    }
+  }
+
+  private Map<String, String> setUp(HorizonStandIn horizon) throws IOException {
+    Map<String, String> environment = new HashMap<>(minio.readOnlyUser(minio.newBucket("shop")));
+    environment.put("SNOWFLAKE_PAT", HorizonStandIn.PAT);
+    spark = new SparkSubmit(environment);
+    Map<String, Object> source =
+        Map.of("url", "s3://shop/data/", "endpoint", minio.endpoint().toString());
+    String text = JSON.std.asString(Map.of("source", source, "destination", horizon.destination()));
+    job = Files.writeString(Programs.scratch().resolve("s3_to_snowflake.yaml"), text).toString();
+    return environment;
+  }
+
+  private Programs.Output submit(String... arguments) {
+    Programs.Output output = spark.run(arguments).expect(0);
+    outputs.add(output);
+    return output;
+  }
+
+  private void upload(String folder) throws IOException {
+    try (Stream<Path> files = Files.walk(Path.of(folder))) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        minio.put("shop", "data/" + Path.of(folder).relativize(file), Files.readString(file));
+      }
+    }
+  }
+}

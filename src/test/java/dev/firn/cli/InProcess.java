@@ -1,0 +1,38 @@
+package dev.firn.cli;
+
+import dev.firn.testing.Programs;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+
+/** Runs firn's commands in the tests' JVM, on one shared Spark. */
+public final class InProcess {
+  private static final Engine ENGINE = new Engine();
+
+  private InProcess() {}
+
+  public static Supplier<SparkSession> spark() {
+    return ENGINE;
+  }
+
+  public static Programs.Output firn(
+      Path folder, Map<String, String> environment, String... arguments) {
+    return firn(folder, environment, false, ENGINE, arguments);
+  }
+
+  static Programs.Output firn(
+      Path folder,
+      Map<String, String> environment,
+      boolean terminal,
+      Supplier<SparkSession> spark,
+      String... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    Console console = new Console(new PrintWriter(out), new PrintWriter(err), terminal);
+    int code = Main.run(arguments, new Surroundings(console, folder, environment, spark));
+    return new Programs.Output(code, out.toString(), err.toString());
+  }
+}

@@ -1,0 +1,221 @@
+package dev.firn.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.firn.testing.Json;
+import dev.firn.testing.ParquetFiles;
+import dev.firn.testing.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What a sync makes of files, in a local warehouse. */
+class SyncIT extends LocalRun {
+
+  @Test
+  void rowsCarryTheirFileBatchAndPosition() {
+    Path file = write("s/a b%.csv", "id\n" + "1\n".repeat(17));
+    assertThat(sync(0))
+        .contains(
+            entry("files_listed", 1),
+            entry("files_loaded", 1),
+            entry("rows", 17),
+            entry("bytes", 37));
+    assertThat(
+            query(
+                "select distinct _source_file, _op_type, _cdc_timestamp = _olake_timestamp, _last_modified_time rlike '^[-0-9]{10}T[:0-9]{8}Z$' from s"))
+        .containsExactly("file://" + file + "|r|true|true");
+    assertThat(query("select _olake_id from s"))
+        .hasSize(17)
+        .isSorted()
+        .doesNotHaveDuplicates()
+        .allMatch(id -> id.matches("[0-9a-f]{32}"));
+    assertThat(query("select table_name, size, row_count from firn_files where state = 'loaded'"))
+        .containsExactly("s|37|17");
+  }
+
+  @Test
+  void aFirstSyncSurveysEveryBatchBeforeItChoosesTypes() {
+    write("s/1.csv", "a,b\n1,1\n");
+    write("s/2.json", "{\"b\": 2, \"a\": 2.5}");
+    write(
+        "s/3.parquet",
+        ParquetFiles.of(
+            "required int32 a; required binary b (STRING);",
+            1,
+            (row, i) -> row.append("a", 3).append("b", "x")));
+    sync(0, "max_batch_size=1");
+    assertThat(query("select a, b, _op_type from s order by a"))
+        .containsExactly("1.0|1|r", "2.5|2|r", "3.0|x|r");
+    assertThat(query("select count(*) from firn.firn.s.snapshots")).containsExactly("3");
+  }
+
+  @Test
+  void newColumnsGoBeforeFirnsOwnAndAHeldFileLeavesNoMark() {
+    write("s/1.csv", "id\n1\n");
+    sync(0);
+    write("s/2.csv", "id,coupon\n2,x\n");
+    write("s/3.csv", "id,junk\n3,y\nmany,z\n");
+    write("s/4.csv", "other\nx\n");
+
+    Map<String, Object> summary = sync(3);
+
+    assertThat(summary.get("notes")).isEqualTo(List.of("added column coupon (string)"));
+    assertThat(Json.objects(summary.get("held")))
+        .extracting("line", "column")
+        .containsExactly(tuple(3, "id"), tuple(1, null));
+    assertThat(query("describe s").subList(0, 3))
+        .containsExactly("id|bigint|null", "coupon|string|null", "_olake_id|string|null");
+    assertThat(query("select id from s")).containsExactlyInAnyOrder("1", "2");
+  }
+
+  @Test
+  void aHeldFileStaysHeldWithoutBeingReadUntilSomethingChanges() {
+    write("s/1.csv", "id,n\n1,1\n");
+    sync(0);
+    write("s/2.csv", "id,n\n2,NA\n");
+    Object held = sync(3).get("held");
+
+    Programs.Output again =
+        InProcess.firn(
+            folder,
+            Map.of(),
+            false,
+            () -> {
+              throw new AssertionError("Spark was started");
+            },
+            withPlaces("sync", "--json"));
+    assertThat(again.expect(3).stream("s")).containsEntry("held", held);
+    assertThat(firn("sync", "--retry-held").expect(3).err()).contains("loading 1 file");
+    assertThat(sync(0, "exclude=2.csv")).containsEntry("files_held", 0);
+    assertThat(sync(0, "null_values={n: [NA]}")).containsEntry("rows", 1);
+  }
+
+  @Test
+  void aStreamOfOnlyEmptyAndBadFilesHasNoTableYet() {
+    write("s/empty.csv", "id\n");
+    Path bad = write("s/bad.csv", "id,t\n1\n");
+    assertThat(sync(3)).contains(entry("files_loaded", 1), entry("files_held", 1));
+    assertThat(query("show tables")).containsExactly("firn|firn_files|false");
+    write("s/" + bad.getFileName(), "id,t\n1,a\n");
+    assertThat(sync(0)).contains(entry("files_loaded", 1), entry("rows", 1));
+  }
+
+  @Test
+  void alikeHeadersKeepTheirColumnsInOneBatchLaterAndWithoutTheCursor() {
+    write("s/1.csv", "Price ($),Price (%)\n1,10\n");
+    write("s/2.json", "{\"Price (%)\": 20, \"Price ($)\": 2}");
+    sync(0);
+    write("s/3.csv", "Price (%),Price ($)\n30,3\n");
+    sync(0);
+    query("drop table firn_files");
+    write("s/4.csv", "Price (%),Price ($)\n40,4\n");
+    sync(0);
+    assertThat(query("select price, price_2 from s"))
+        .containsExactlyInAnyOrder("1|10", "2|20", "3|30", "4|40");
+  }
+
+  @Test
+  void parquetDriftsByNameInsideStructsToo() {
+    write(
+        "s/1.parquet",
+        ParquetFiles.of(
+            "required int32 n; required group geo { required float lat; }",
+            1,
+            (row, i) -> row.append("n", 1).addGroup("geo").append("lat", 1.5f)));
+    sync(0);
+    write(
+        "s/2.parquet",
+        ParquetFiles.of(
+            "required group geo { required double lon; required double LAT; } required int64 n;",
+            1,
+            (row, i) ->
+                row.append("n", 5_000_000_000L)
+                    .addGroup("geo")
+                    .append("lon", 3.5)
+                    .append("LAT", 2.5)));
+    write("s/3.csv", "n\n6000000000\n");
+    sync(0);
+    assertThat(columns()).containsExactly("n|bigint", "geo|struct<lat:double,lon:double>");
+    assertThat(query("select n, geo.lat, geo.lon from s order by n"))
+        .containsExactly("1|1.5|null", "5000000000|2.5|3.5", "6000000000|null|null");
+  }
+
+  @Test
+  void aTableMadeByHandKeepsItsTypesCaseAndPartitions() {
+    query(
+        "create table s (ID int not null, `Unit Price` decimal(6,2), day date) partitioned by (day)");
+    write("s/1.csv", "id,unit price,day\n1,1.5,2026-10-29\n2,2,2026-10-30\n");
+    write("s/2.csv", "id,unit price,day\n,1.5,2026-10-29\n");
+    assertThat(Json.objects(sync(3).get("held"))).extracting("column").containsExactly("ID");
+    assertThat(query("select id, cast(`unit price` as string) from s"))
+        .containsExactlyInAnyOrder("1|1.50", "2|2.00");
+  }
+
+  @Test
+  void typesThatTheTableContradictsStopOnlyTheirStream() {
+    write("s/1.csv", "id\n1\n");
+    sync(0);
+    write("s/2.csv", "id\n2\n");
+    write("t/1.csv", "id\n1\n");
+    assertThat(sync(2, "types.id=string").get("error").toString())
+        .contains("types makes id a string, but the table has it as long");
+    assertThat(query("select id from t")).containsExactly("1");
+  }
+
+  @Test
+  void stopsBeforeLoadingIntoAnotherToolsRows() {
+    query("create table s (id bigint)");
+    query("insert into s values (1)");
+    write("s/1.csv", "id\n1\n");
+    assertThat(sync(2).get("error").toString()).contains("has rows, but none from firn", "--force");
+    assertThat(columns()).containsExactly("id|bigint");
+    assertThat(sync(0, "--force")).containsEntry("rows", 1);
+  }
+
+  @Test
+  void stopsBeforeLoadingAMovedSourceAgain() throws IOException {
+    write("s/1.csv", "id\n1\n");
+    sync(0);
+    Files.move(folder.resolve("data"), folder.resolve("moved"));
+    assertThat(
+            InProcess.firn(folder, Map.of(), "sync", "--source", "moved", "--warehouse", "the lake")
+                .expect(2)
+                .err())
+        .contains("loaded from outside");
+    write("S/1.csv", "id\n1\n");
+    assertThat(firn("sync").expect(2).err()).contains("loaded from another folder");
+  }
+
+  @Test
+  void stopsWhenMostFilesChangeAtOnce() {
+    IntStream.range(0, 100).forEach(i -> write("s/" + i + ".csv", "id\n1\n"));
+    sync(0);
+    IntStream.range(0, 51).forEach(i -> write("s/" + i + ".csv", "id\n1\n\n"));
+    assertThat(sync(2).get("error").toString()).contains("51 of the 100 loaded files have changed");
+  }
+
+  @Test
+  void foldersThatShareATableAreEachLoadedOnce() {
+    write("s/1.csv", "id\n1\n");
+    write("t/1.csv", "id,more\n2,x\n");
+    sync(0, "table=My `Table`");
+    assertThat(sync(0, "table=My `Table`")).containsEntry("rows", 0);
+    assertThat(query("select id, _op_type from `My ``Table```"))
+        .containsExactlyInAnyOrder("1|r", "2|r");
+  }
+
+  @Test
+  void runsInSeparateThreadsShareOneNewWarehouse() {
+    IntStream.range(0, 4).forEach(i -> write("s/" + i + ".csv", "id\n" + i + "\n"));
+    Stream.of(1, 2).parallel().forEach(files -> sync(0, "max_batch_files=" + files));
+    assertThat(query("select id from s")).containsExactlyInAnyOrder("0", "1", "2", "3");
+  }
+}

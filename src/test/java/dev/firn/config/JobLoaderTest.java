@@ -1,0 +1,172 @@
+package dev.firn.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.firn.job.Destination;
+import dev.firn.job.Failure;
+import dev.firn.job.Job;
+import dev.firn.job.ReadSettings;
+import dev.firn.job.SourceSettings;
+import dev.firn.job.StreamSettings;
+import dev.firn.testing.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class JobLoaderTest {
+  private static final String LOCAL = "source: {url: data}\ndestination: {warehouse: lake}\n";
+
+  @TempDir Path folder;
+  private final Map<String, String> environment = new HashMap<>();
+
+  private Job load(String yaml, String... assignments) {
+    return load(
+        yaml,
+        new JobLoader.Arguments(
+            "conf/My Job.yaml", null, null, null, List.of(), List.of(assignments)));
+  }
+
+  private Job load(String yaml, JobLoader.Arguments arguments) {
+    Programs.unchecked(
+        () ->
+            Files.writeString(
+                Files.createDirectories(folder.resolve("conf")).resolve("My Job.yaml"), yaml));
+    return new JobLoader(folder, environment).load(arguments);
+  }
+
+  @Test
+  void pathsStartAtTheJobFileAndTheNamespaceComesFromItsName() {
+    Job job = load(LOCAL);
+    assertThat(job.source().url()).isEqualTo("file://" + folder + "/conf/data/");
+    assertThat(job.destination())
+        .isEqualTo(new Destination.Local(folder.resolve("conf/lake"), Map.of()));
+    assertThat(job.namespace()).isEqualTo("my_job");
+    assertThat(load("source: {url: 's3://my-shop/data'}").namespace())
+        .isEqualTo("my_job_my_shop_s3");
+  }
+
+  @Test
+  void flagsStandOverTheFile() {
+    Job job =
+        load(
+            "source: {url: 's3://a/', region: eu-west-1}\ndestination: {type: rest, uri: 'http://127.0.0.1:1', namespace: Kept}",
+            new JobLoader.Arguments(
+                "conf/My Job.yaml",
+                "in",
+                "out",
+                null,
+                List.of(),
+                List.of("streams.\"a.b\".pattern=[a-z]+", "destination.properties.s3.endpoint=x")));
+    assertThat(job.source()).isEqualTo(new SourceSettings.Folder(folder.resolve("in").toString()));
+    assertThat(job.destination())
+        .isEqualTo(new Destination.Local(folder.resolve("out"), Map.of("s3.endpoint", "x")));
+    assertThat(job.namespace()).isEqualTo("Kept");
+    assertThat(job.settingsOf("a.b").pattern()).hasToString("[a-z]+");
+  }
+
+  @Test
+  void aStreamsSettingsAreLaidOverTheDefaults() {
+    Job job =
+        load(
+            """
+        defaults: {csv: {delimiter: '\\t', skip_rows: 2}, pattern: x, max_batch_size: 1.5KB, modified_after: 2026-10-29}
+        streams:
+          007: &base {csv: {skip_rows: 0}, pattern: null}
+          no: {<<: *base, table: NO}
+          bare:""");
+    assertThat(job.settingsOf("007").reading().csv())
+        .isEqualTo(new ReadSettings.Csv("\t", '"', null, 0, false));
+    assertThat(job.settingsOf("no"))
+        .extracting(StreamSettings::table, StreamSettings::pattern, StreamSettings::maxBatchBytes)
+        .containsExactly("NO", null, 1536L);
+    assertThat(job.settingsOf("bare").modifiedAfter()).isEqualTo("2026-10-29T00:00:00Z");
+  }
+
+  @Test
+  void referencesAreReplacedOnce() throws IOException {
+    environment.put("A", "${B}$1");
+    Files.writeString(folder.resolve("word"), "file\n");
+    assertThat(load("name: '${A} ${B:-default} ${file:../word} $${A}'").name())
+        .isEqualTo("${B}$1 default file ${A}");
+  }
+
+  @Test
+  void horizonIsNamedAsSnowflakeNamesIt() {
+    var horizon =
+        (Destination.Horizon)
+            load("destination: {type: horizon, account: MyOrg-My_Account, database: D, role: R, region: AWS_AP_SOUTH_1, pat: '${PAT}'}")
+                .destination();
+    assertThat(horizon.uri())
+        .hasToString("https://myorg-my-account.snowflakecomputing.com/polaris/api/catalog");
+    assertThat(horizon.region()).isEqualTo("ap-south-1");
+    assertThatThrownBy(horizon.pat()::reveal)
+        .hasMessageContaining("destination.pat needs the environment variable PAT");
+    environment.put("PAT", "ver:1-hint:secret");
+    assertThat(horizon.pat().reveal()).isEqualTo("ver:1-hint:secret");
+    assertThat(horizon.toString()).doesNotContain("hint");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '>',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      sorce: {}                                        > My Job.yaml:2: sorce is not a known key. Did you mean source?
+      streams: {a: {csv: {delimeter: x}}}              > streams.a.csv.delimeter is not a known key. Did you mean delimiter?
+      defaults: {partition_by: [a]}                    > defaults.partition_by is not supported
+      defaults: {mode: upsert}                         > can only be append
+      defaults: {pattern: '('}                         > must be a regular expression
+      defaults: {max_batch_files: 0}                   > at least 1, not "0"
+      defaults: {types: {a: decimal(12,2)}}            > in quotes
+      defaults: {types: {_olake_id: long}}             > does not name a data column
+      defaults: {encoding: klingon}                    > must be an encoding
+      defaults: {csv: yes}                             > must hold keys with values
+      name: ${UNSET}                                   > needs the environment variable UNSET
+      source: {url: 'gs://b/'}                         > must be s3://bucket/prefix/ or a local folder
+      source: {url: 's3://b', access_key_id: k}        > source.secret_access_key is missing
+      source: {url: data, region: x}                   > applies only to an s3:// source
+      destination: {type: glue}                        > glue is not supported
+      destination: {account: a-b}                      > destination.type is missing
+      destination: {type: horizon, account: a-b}       > destination.database is missing
+      {source: {url: .}, destination: {warehouse: l}}  > lies inside the source
+      {name: a, name: b}                               > appears twice
+      """)
+  void aMistakeIsNamedWithItsPlace(String yaml, String message) {
+    assertThatThrownBy(() -> load("# a job\n" + yaml))
+        .hasMessageContaining(message)
+        .matches(thrown -> ((Failure) thrown).needsPerson());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "destination:\n  pat: hunter2: x",
+        "source: {url: 's3://key:hunter2@b/'}",
+        "destination: {type: rest, uri: 'http://u:hunter2@h'}"
+      })
+  void aMistakeNeverRepeatsASecret(String yaml) {
+    assertThatThrownBy(() -> load(yaml))
+        .isInstanceOf(Failure.class)
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"conf/demo.yaml", "conf/horizon.yaml"})
+  void theExampleJobsAreValid(String file) {
+    assertThat(
+            new JobLoader(Path.of(""), Map.of())
+                .load(new JobLoader.Arguments(file, null, null, null, List.of(), List.of()))
+                .givenDestination())
+        .isPresent();
+  }
+}

@@ -1,0 +1,101 @@
+package dev.firn.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
+import com.sun.net.httpserver.HttpServer;
+import dev.firn.format.FileReport;
+import dev.firn.job.Failure;
+import dev.firn.job.Secret;
+import dev.firn.job.SourceSettings;
+import dev.firn.testing.Reads;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** What a real store does only rarely, played by a mock on loopback. */
+class S3FaultsTest {
+  private static final byte[] BODY = "id,t\n1,a\n2,b\n3,c\n".getBytes(UTF_8);
+  private static final SourceFile FILE =
+      new SourceFile("s3://b/o/a.csv", "v1", BODY.length, Instant.EPOCH);
+
+  private HttpServer server;
+  private Source source;
+
+  private void serve(HttpHandler handler) throws IOException {
+    server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    server.createContext("/", handler);
+    server.start();
+    URI endpoint = URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+    source =
+        Source.open(
+            new SourceSettings.S3(
+                "b",
+                "",
+                null,
+                endpoint,
+                new SourceSettings.Keys(Secret.of("id"), Secret.of("key"), null)));
+  }
+
+  @AfterEach
+  void stop() {
+    source.close();
+    server.stop(0);
+  }
+
+  /** Promises the rest of the body, sends at most this much of it, and hangs up. */
+  private static void send(HttpExchange exchange, String etag, int most) throws IOException {
+    String range = exchange.getRequestHeaders().getFirst("Range");
+    int from = range == null ? 0 : Integer.parseInt(StringUtils.substringBetween(range, "=", "-"));
+    exchange.getResponseHeaders().add("ETag", '"' + etag + '"');
+    exchange.sendResponseHeaders(range == null ? 200 : 206, BODY.length - from);
+    exchange.getResponseBody().write(BODY, from, Math.min(most, BODY.length - from));
+    exchange.getResponseBody().flush();
+    exchange.close();
+  }
+
+  private FileReport read() {
+    return Reads.survey(source, FILE, Reads.settings());
+  }
+
+  @Test
+  void aBrokenDownloadIsResumed() throws IOException {
+    serve(exchange -> send(exchange, "v1", 5));
+    assertThat(source.read(FILE, 0).readAllBytes()).isEqualTo(BODY);
+  }
+
+  @Test
+  void aDownloadThatKeepsBreakingFailsTheTaskAndDoesNotHoldTheFile() throws IOException {
+    AtomicInteger requests = new AtomicInteger();
+    serve(exchange -> send(exchange, "v1", requests.getAndIncrement() == 0 ? 9 : 0));
+    assertThatThrownBy(this::read)
+        .isInstanceOf(Failure.class)
+        .hasMessageContaining("broke off at byte 9");
+  }
+
+  @Test
+  void aStoreThatIgnoresIfMatchIsCaught() throws IOException {
+    serve(exchange -> send(exchange, "v2", BODY.length));
+    assertThat(read()).isInstanceOf(FileReport.Changed.class);
+  }
+
+  @Test
+  void anArchivedObjectIsHeld() throws IOException {
+    serve(
+        exchange -> {
+          byte[] error = "<Error><Code>InvalidObjectState</Code></Error>".getBytes(UTF_8);
+          exchange.sendResponseHeaders(403, error.length);
+          exchange.getResponseBody().write(error);
+          exchange.close();
+        });
+    assertThat(((FileReport.Bad) read()).fault().reason()).contains("archived", "--retry-held");
+  }
+}

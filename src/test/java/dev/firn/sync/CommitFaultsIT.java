@@ -1,0 +1,143 @@
+package dev.firn.sync;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.firn.sync.SyncListener.Step;
+import dev.firn.testing.HorizonStandIn.Reply;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** No row is lost or doubled when a commit goes astray, or upkeep comes between. */
+class CommitFaultsIT extends ExactlyOnce {
+  static Stream<Reply> answersToACommitThatLanded() {
+    return Stream.of(
+        Reply.LOST,
+        Reply.SEND_AGAIN,
+        Reply.error(504, "Timeout", "late"),
+        Reply.error(401, "NotAuthorizedException", "expired"),
+        Reply.error(409, "CommitFailedException", "stale"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("answersToACommitThatLanded")
+  void aCommitLandsButItsReplySaysOtherwise(Reply reply) {
+    loadFirstThenUploadSecond();
+    for (String table : List.of("orders", "firn_files")) {
+      shop.horizon.onNextCommit(
+          table,
+          apply -> {
+            apply.get();
+            return reply;
+          });
+    }
+    assertThat(shop.sync().rows()).isEqualTo(2);
+    assertRows(1, 2, 3, 4);
+  }
+
+  @Test
+  void aCommitIsLostOnItsWay() {
+    loadFirstThenUploadSecond();
+    shop.horizon.onNextCommit("orders", apply -> Reply.LOST);
+    assertThat(shop.sync().rows()).isEqualTo(2);
+    assertRows(1, 2, 3, 4);
+  }
+
+  @Test
+  void aCommitThatWasGivenUpLandsLate() {
+    loadFirstThenUploadSecond();
+    AtomicReference<Supplier<Reply>> inFlight = new AtomicReference<>();
+    shop.horizon.onNextCommit(
+        "orders",
+        apply -> {
+          inFlight.set(apply);
+          return Reply.LOST;
+        });
+    StreamSummary summary =
+        shop.sync(
+            after(Step.WRITE, 2, () -> assertThat(inFlight.get().get().status()).isEqualTo(200)));
+    assertThat(summary.rows()).isEqualTo(2);
+    assertRows(1, 2, 3, 4);
+  }
+
+  @Test
+  void aCommitIsResentAfterARivalHasBuiltOnIt() {
+    loadFirstThenUploadSecond();
+    shop.horizon.onNextCommit(
+        "orders",
+        apply -> {
+          apply.get();
+          shop.upload("3.csv", 5);
+          shop.sync();
+          return Reply.SEND_AGAIN;
+        });
+    shop.sync();
+    assertRows(1, 2, 3, 4, 5);
+  }
+
+  @Test
+  void aCommitIsResentAfterItsSnapshotHasExpired() {
+    loadFirstThenUploadSecond();
+    shop.horizon.onNextCommit(
+        "orders",
+        apply -> {
+          apply.get();
+          shop.upload("3.csv", 5);
+          shop.sync();
+          expireSnapshots();
+          return Reply.SEND_AGAIN;
+        });
+    assertThat(shop.sync().rows()).isEqualTo(2);
+    assertRows(1, 2, 3, 4, 5);
+  }
+
+  @Test
+  void aCompactionsCommitIsResent() {
+    loadFirstThenUploadSecond();
+    shop.sync();
+    shop.horizon.onNextCommit(
+        "orders",
+        apply -> {
+          apply.get();
+          return Reply.SEND_AGAIN;
+        });
+    compact();
+    assertRows(1, 2, 3, 4);
+  }
+
+  @Test
+  void aCompactionDuringAWriteCostsNoSecondPass() {
+    loadFirstThenUploadSecond();
+    shop.sync();
+    shop.upload("3.csv", 5);
+    syncWith(Step.PLAN, this::compact);
+    assertThat(shop.storedDataFiles()).hasSize(4);
+    assertRows(1, 2, 3, 4, 5);
+  }
+
+  @Test
+  void expiryHidesARivalsCommitBehindACompaction() {
+    loadFirstThenUploadSecond();
+    syncWith(
+        Step.PLAN,
+        () -> {
+          shop.sync();
+          compact();
+          expireSnapshots();
+        });
+    assertRows(1, 2, 3, 4);
+  }
+
+  @Test
+  void compactionAndExpiryComeBetweenACrashAndTheNextRun() {
+    loadFirstThenUploadSecond();
+    dieAfter(Step.GATE, 1);
+    compact();
+    expireSnapshots();
+    assertRows(1, 2, 3, 4);
+  }
+}

@@ -1,0 +1,114 @@
+package dev.firn.sync;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.firn.sync.SyncListener.Step;
+import dev.firn.testing.HorizonStandIn.Reply;
+import dev.firn.testing.Programs;
+import dev.firn.testing.RestCatalog;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** No row is lost or doubled when a run dies or has a rival. */
+class CrashAndRaceIT extends ExactlyOnce {
+  @ParameterizedTest
+  @EnumSource(Step.class)
+  void aFirstRunDiesAfterAnyStep(Step step) {
+    shop.upload("1.csv", 1, 2);
+    shop.upload("2.csv", 3);
+    dieAfter(step, 1);
+    shop.sync();
+    assertRows(1, 2, 3);
+  }
+
+  @ParameterizedTest
+  @EnumSource(Step.class)
+  void aLaterRunDiesAfterAnyStepOfItsSecondBatch(Step step) {
+    loadFirstThenUploadSecond();
+    shop.upload("3.csv", 5);
+    shop.upload("4.csv", 6);
+    dieAfter(step, 2, "defaults.max_batch_files=1");
+    shop.sync();
+    assertRows(1, 2, 3, 4, 5, 6);
+  }
+
+  @Test
+  void aProcessIsKilledAsItsCommitLands() {
+    loadFirstThenUploadSecond();
+    CompletableFuture<Process> process = new CompletableFuture<>();
+    shop.horizon.onNextCommit(
+        "orders",
+        apply -> {
+          apply.get();
+          process.join().destroyForcibly().onExit().join();
+          return Reply.LOST;
+        });
+    ProcessBuilder command =
+        new ProcessBuilder(
+            Programs.java(),
+            "@src/main/launcher/jvm.options",
+            "-cp",
+            System.getProperty("java.class.path"),
+            "dev.firn.cli.Main",
+            "sync",
+            shop.jobFile.toString());
+    command.environment().putAll(shop.environment);
+
+    Programs.run(command, process::complete).expect(137);
+
+    assertThat(RestCatalog.column(shop.admin, "firn_files", "state")).containsOnlyOnce("loaded");
+    assertRows(1, 2, 3, 4);
+    assertThat(RestCatalog.column(shop.admin, "firn_files", "size"))
+        .filteredOn(Objects::nonNull)
+        .hasSize(2);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PIN", "RECOVER", "PLAN", "WRITE", "GATE"})
+  void aRivalRunsAfterAnyStep(Step step) {
+    loadFirstThenUploadSecond();
+    AtomicLong rivalRows = new AtomicLong();
+    StreamSummary ours = syncWith(step, () -> rivalRows.set(shop.sync().rows()));
+    assertThat(ours.rows() + rivalRows.get()).isEqualTo(2);
+    assertRows(1, 2, 3, 4);
+    assertThat(shop.storedDataFiles()).as("the loser's files are removed").hasSize(2);
+  }
+
+  @Test
+  void aRivalCommitsBetweenTheGateAndTheCatalog() {
+    loadFirstThenUploadSecond();
+    shop.horizon.onNextCommit(
+        "orders",
+        apply -> {
+          shop.sync();
+          return apply.get();
+        });
+    assertThat(shop.sync().rows()).isZero();
+    assertRows(1, 2, 3, 4);
+  }
+
+  @Test
+  void threeRunsRaceFromAnEmptyCatalog() {
+    LongStream.rangeClosed(1, 6).forEach(id -> shop.upload(id + ".csv", id));
+    ExecutorService threads = Executors.newCachedThreadPool();
+    List<CompletableFuture<StreamSummary>> runs =
+        IntStream.rangeClosed(1, 3)
+            .mapToObj(
+                files ->
+                    CompletableFuture.supplyAsync(
+                        () -> shop.sync("defaults.max_batch_files=" + files), threads))
+            .toList();
+    assertThat(runs.stream().mapToLong(run -> run.join().rows()).sum()).isEqualTo(6);
+    threads.shutdown();
+    assertRows(1, 2, 3, 4, 5, 6);
+  }
+}

@@ -1,0 +1,83 @@
+package dev.firn.sync;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.firn.sync.SyncListener.Step;
+import dev.firn.testing.Shop;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+
+/**
+ * The means to interfere with a run, on MinIO and the Horizon stand-in, and to count rows
+ * afterwards.
+ */
+abstract class ExactlyOnce {
+
+  final Shop shop = new Shop();
+
+  /** Nothing in firn handles an Error, so this ends a run with no tidying up. */
+  private static final class Death extends Error {}
+
+  @AfterEach
+  void close() {
+    shop.close();
+  }
+
+  /** Acts once, when a step has been finished for the given time. */
+  static SyncListener after(Step step, int time, Runnable action) {
+    AtomicInteger seen = new AtomicInteger();
+    return new SyncListener() {
+      @Override
+      public void finished(String stream, Step finished) {
+        if (finished == step && seen.incrementAndGet() == time) {
+          action.run();
+        }
+      }
+    };
+  }
+
+  StreamSummary syncWith(Step step, Runnable action) {
+    StreamSummary summary = shop.sync(after(step, 1, action));
+    assertThat(summary.failure()).isNull();
+    return summary;
+  }
+
+  void dieAfter(Step step, int time, String... settings) {
+    assertThatThrownBy(
+            () ->
+                shop.sync(
+                    after(
+                        step,
+                        time,
+                        () -> {
+                          throw new Death();
+                        }),
+                    settings))
+        .hasRootCauseInstanceOf(Death.class);
+  }
+
+  void loadFirstThenUploadSecond() {
+    shop.upload("1.csv", 1, 2);
+    shop.sync();
+    shop.upload("2.csv", 3, 4);
+  }
+
+  /** The table has these rows, and one more run has nothing to add. */
+  void assertRows(Object... ids) {
+    assertThat(shop.sync().filesLoaded()).isZero();
+    assertThat(shop.ids())
+        .containsExactlyInAnyOrder(Stream.of(ids).map(id -> ((Number) id).longValue()).toArray());
+  }
+
+  void compact() {
+    shop.firn("compact").expect(0);
+    assertThat(shop.orders().currentSnapshot().operation()).isEqualTo("replace");
+  }
+
+  void expireSnapshots() {
+    shop.orders().expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+    assertThat(shop.orders().snapshots()).hasSize(1);
+  }
+}

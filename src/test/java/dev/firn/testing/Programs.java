@@ -1,0 +1,183 @@
+package dev.firn.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import java.io.File;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+import tools.jackson.jr.ob.JSON;
+
+/** Finds, installs and runs the programs that tests need. */
+public final class Programs {
+  private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  /** What a finished program left. */
+  public record Output(int code, String out, String err) {
+    public Map<String, Object> json() {
+      return JSON.std.mapFrom(out);
+    }
+
+    /** One stream's part of the JSON result. */
+    public Map<String, Object> stream(String name) {
+      return Json.objects(json().get("streams")).stream()
+          .filter(stream -> name.equals(stream.get("stream")))
+          .findFirst()
+          .orElseThrow(() -> new AssertionError(this));
+    }
+
+    public Output expect(int expected) {
+      assertThat(code).as("exit code of %s", this).isEqualTo(expected);
+      return this;
+    }
+  }
+
+  private Programs() {}
+
+  static Optional<Path> onPath(String name) {
+    return Stream.of(System.getenv("PATH").split(File.pathSeparator))
+        .map(folder -> Path.of(folder, name))
+        .filter(Files::isExecutable)
+        .findFirst();
+  }
+
+  /**
+   * The folder of a conda-forge package, which is installed on first use if micromamba is there.
+   */
+  static Optional<Path> install(String spec) {
+    String cache =
+        Objects.requireNonNullElse(
+            System.getenv("XDG_CACHE_HOME"), System.getProperty("user.home") + "/.cache");
+    Path prefix = Path.of(cache, "firn-tests", spec.replace('=', '-'));
+    Path ready = prefix.resolve("ready");
+    if (Files.exists(ready)) {
+      return Optional.of(prefix);
+    }
+    return onPath("micromamba")
+        .map(
+            micromamba -> {
+              run(new ProcessBuilder(
+                      micromamba.toString(),
+                      "create",
+                      "-y",
+                      "-q",
+                      "-p",
+                      prefix.toString(),
+                      "--override-channels",
+                      "-c",
+                      "conda-forge",
+                      spec))
+                  .expect(0);
+              unchecked(() -> Files.createFile(ready));
+              return prefix;
+            });
+  }
+
+  /** Skips the test, or fails it under CI, where nothing may be skipped. */
+  static RuntimeException unavailable(String message) {
+    if ("true".equals(System.getenv("CI"))) {
+      throw new AssertionError(message);
+    }
+    System.err.println("Skipped: " + message);
+    return Assumptions.abort(message);
+  }
+
+  public static Output run(ProcessBuilder command) {
+    return run(command, process -> {});
+  }
+
+  public static Output run(ProcessBuilder command, Consumer<Process> started) {
+    return unchecked(
+        () -> {
+          Path out = scratch().resolve("out");
+          Path err = out.resolveSibling("err");
+          Process process =
+              command.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+          try {
+            process.getOutputStream().close();
+            started.accept(process);
+            assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                .as("%s ended", command.command())
+                .isTrue();
+            return new Output(process.exitValue(), Files.readString(out), Files.readString(err));
+          } finally {
+            stop(process);
+          }
+        });
+  }
+
+  /** Starts a server, waits until the address answers, and stops it when the tests end. */
+  static void serve(ProcessBuilder command, URI ready) {
+    Path log = scratch().resolve("server.log");
+    Process process =
+        unchecked(() -> command.redirectErrorStream(true).redirectOutput(log.toFile()).start());
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(process)));
+    RetryPolicy<Boolean> untilUp =
+        RetryPolicy.<Boolean>builder()
+            .handleResult(false)
+            .abortIf((up, thrown) -> !process.isAlive())
+            .withDelay(Duration.ofMillis(100))
+            .withMaxRetries(900)
+            .build();
+    assertThat(Failsafe.with(untilUp).get(() -> answers(ready)))
+        .as(() -> unchecked(() -> Files.readString(log)))
+        .isTrue();
+  }
+
+  private static boolean answers(URI address) {
+    try {
+      return ((HttpURLConnection) address.toURL().openConnection()).getResponseCode() == 200;
+    } catch (IOException notYet) {
+      return false;
+    }
+  }
+
+  private static void stop(Process process) {
+    process.descendants().forEach(ProcessHandle::destroyForcibly);
+    process.destroyForcibly();
+  }
+
+  public static String java() {
+    return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+  }
+
+  static int freePort() {
+    return unchecked(
+        () -> {
+          try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+          }
+        });
+  }
+
+  /** A new folder under target/, where a failed test's files can be looked at. */
+  public static Path scratch() {
+    return unchecked(
+        () ->
+            Files.createTempDirectory(
+                Files.createDirectories(Path.of("target", "scratch").toAbsolutePath()), ""));
+  }
+
+  public static <T> T unchecked(Callable<T> action) {
+    try {
+      return action.call();
+    } catch (Exception e) {
+      throw e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,204 @@
+package dev.firn.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.firn.config.JobLoader;
+import dev.firn.format.FileReport;
+import dev.firn.format.FileRows;
+import dev.firn.job.ReadSettings;
+import dev.firn.schema.Entries;
+import dev.firn.schema.Fault;
+import dev.firn.schema.SchemaDraft;
+import dev.firn.schema.Spellings;
+import dev.firn.schema.StoredTypes;
+import dev.firn.schema.Target;
+import dev.firn.schema.TypeNames;
+import dev.firn.source.Source;
+import dev.firn.source.SourceFile;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.types.Type;
+
+/** Reads a file as a first sync would, without Spark: a survey, then the rows against its types. */
+public final class Reads {
+
+  /** A file's columns, as "name type", and its rows. */
+  public record Result(
+      List<String> columns, List<List<Object>> rows, List<String> notes, Fault fault) {
+
+    public Result assertColumns(String... expected) {
+      assertThat(fault).isNull();
+      assertThat(columns).containsExactly(expected);
+      return this;
+    }
+
+    /** Each row as its values joined by bars. */
+    public Result assertRows(String... expected) {
+      assertThat(fault).isNull();
+      assertThat(rows.stream().map(row -> row.stream().map(Reads::show).collect(joining("|"))))
+          .containsExactly(expected);
+      return this;
+    }
+
+    public void assertNote(String words) {
+      assertThat(notes).anyMatch(note -> note.contains(words));
+    }
+
+    public void assertHeld(Integer line, String... words) {
+      assertThat(fault).as("the fault of %s", this).isNotNull();
+      assertThat(fault.reason()).contains(words);
+      assertThat(fault.line()).isEqualTo(line == null ? null : Long.valueOf(line));
+    }
+  }
+
+  private Reads() {}
+
+  /** Stream settings, each as key=value. */
+  public static ReadSettings settings(String... settings) {
+    List<String> assignments = Stream.of(settings).map("defaults."::concat).toList();
+    return new JobLoader(Path.of(""), Map.of())
+        .load(new JobLoader.Arguments(null, null, null, null, List.of(), assignments))
+        .defaults()
+        .reading();
+  }
+
+  public static Result file(String name, String text, String... settings) {
+    return file(name, text.getBytes(UTF_8), settings);
+  }
+
+  public static Result file(String name, byte[] bytes, String... settings) {
+    ReadSettings reading = settings(settings);
+    Source source = new Bytes(bytes);
+    SourceFile file = new SourceFile("mem:/" + name, "1", bytes.length, Instant.EPOCH);
+    SchemaDraft draft = new SchemaDraft(Target.withoutTable(Spellings.NONE, reading.values()));
+    if (survey(source, file, reading) instanceof FileReport.Read read) {
+      draft.learn(read.columns());
+      draft.add(read.columns(), file.url());
+    }
+    Map<String, Type> columns = new LinkedHashMap<>();
+    draft.changes().forEach(column -> columns.put(column.name(), column.type()));
+    return read(
+        source,
+        file,
+        reading,
+        new Target(StoredTypes.schema(columns).columns(), draft.spellings(), reading.values()),
+        draft.notes());
+  }
+
+  /** Reads a file into a table that has one column, v. */
+  public static Result into(String type, String name, String text, String... settings) {
+    ReadSettings reading = settings(settings);
+    byte[] bytes = text.getBytes(UTF_8);
+    Target target =
+        new Target(
+            StoredTypes.schema(Map.of("v", TypeNames.parse(type).orElseThrow())).columns(),
+            Spellings.NONE,
+            reading.values());
+    return read(
+        new Bytes(bytes),
+        new SourceFile("mem:/" + name, "1", bytes.length, Instant.EPOCH),
+        reading,
+        target,
+        List.of());
+  }
+
+  public static FileReport survey(Source source, SourceFile file, ReadSettings settings) {
+    return drain(
+        new FileRows(
+            source, file, settings, Target.withoutTable(Spellings.NONE, settings.values())),
+        new ArrayList<>());
+  }
+
+  private static Result read(
+      Source source,
+      SourceFile file,
+      ReadSettings settings,
+      Target target,
+      List<String> earlierNotes) {
+    List<List<Object>> rows = new ArrayList<>();
+    FileReport report = drain(new FileRows(source, file, settings, target), rows);
+    List<String> columns =
+        target.columns().stream()
+            .map(column -> column.name() + " " + TypeNames.of(column.type()))
+            .toList();
+    if (report instanceof FileReport.Bad bad) {
+      return new Result(columns, List.of(), earlierNotes, bad.fault());
+    }
+    FileReport.Read read = (FileReport.Read) report;
+    assertThat(read.complete()).isEqualTo(read.misfit().isEmpty());
+    return new Result(
+        columns,
+        rows,
+        Stream.concat(earlierNotes.stream(), read.notes().stream()).toList(),
+        read.misfit().orElse(null));
+  }
+
+  private static FileReport drain(FileRows file, List<List<Object>> rows) {
+    try (file) {
+      for (Object[] row = file.next(); row != null; row = file.next()) {
+        rows.add(Arrays.asList(row.clone()));
+      }
+      return file.report();
+    }
+  }
+
+  private static String show(Object value) {
+    if (value instanceof Object[] struct) {
+      return Stream.of(struct).map(Reads::show).collect(joining(", ", "{", "}"));
+    }
+    if (value instanceof List<?> list) {
+      return list.stream().map(Reads::show).collect(joining(", ", "[", "]"));
+    }
+    return value instanceof Entries map
+        ? show(map.keys()) + "->" + show(map.values())
+        : String.valueOf(value);
+  }
+
+  /** A source of one file. */
+  private record Bytes(byte[] bytes) implements Source {
+    @Override
+    public InputStream read(SourceFile file, long offset) {
+      return new ByteArrayInputStream(bytes, (int) offset, bytes.length);
+    }
+
+    @Override
+    public String url() {
+      return "mem:/";
+    }
+
+    @Override
+    public void listTop(Consumer<String> folders, Consumer<SourceFile> files) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void list(String folder, Consumer<SourceFile> files) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Optional<SourceFile> lookAgain(SourceFile file) {
+      return Optional.of(file);
+    }
+
+    @Override
+    public String key(SourceFile file) {
+      return file.name();
+    }
+
+    @Override
+    public void close() {}
+  }
+}

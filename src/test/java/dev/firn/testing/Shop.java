@@ -1,0 +1,136 @@
+package dev.firn.testing;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.firn.catalog.Lake;
+import dev.firn.cli.InProcess;
+import dev.firn.config.JobLoader;
+import dev.firn.job.Job;
+import dev.firn.schema.Names;
+import dev.firn.source.Source;
+import dev.firn.source.Streams;
+import dev.firn.sync.StreamSummary;
+import dev.firn.sync.Sync;
+import dev.firn.sync.SyncListener;
+import dev.firn.sync.SyncOptions;
+import dev.firn.write.SparkLake;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.Table;
+import tools.jackson.jr.ob.JSON;
+
+/**
+ * A new bucket in MinIO, a Horizon stand-in, and a job from the one into a new namespace of the
+ * other.
+ */
+public final class Shop implements AutoCloseable {
+  public final Minio minio = Minio.get();
+  public final HorizonStandIn horizon = new HorizonStandIn();
+  public final String bucket = minio.newBucket();
+  public final String namespace = Names.clean(bucket);
+  public final Lake admin = RestCatalog.open(namespace);
+  public final Path jobFile = Programs.scratch().resolve("job.yaml");
+  public final Map<String, String> environment =
+      new HashMap<>(Map.of("SNOWFLAKE_PAT", HorizonStandIn.PAT));
+
+  public Shop() {
+    Map<String, Object> source =
+        Map.of(
+            "url",
+            "s3://" + bucket + "/data/",
+            "endpoint",
+            minio.endpoint().toString(),
+            "access_key_id",
+            Minio.USER,
+            "secret_access_key",
+            Minio.PASSWORD);
+    Map<String, Object> destination = horizon.destination();
+    destination.put("namespace", namespace);
+    Programs.unchecked(
+        () ->
+            Files.writeString(
+                jobFile, JSON.std.asString(Map.of("source", source, "destination", destination))));
+  }
+
+  /** Uploads a CSV file of the stream orders, with a row for each id. */
+  public void upload(String name, long... ids) {
+    put("orders/" + name, csv(ids));
+  }
+
+  public static String csv(long... ids) {
+    return LongStream.of(ids)
+        .mapToObj(id -> id + ",order " + id + "\n")
+        .collect(joining("", "id,note\n", ""));
+  }
+
+  public void put(String path, String content) {
+    minio.put(bucket, "data/" + path, content);
+  }
+
+  /** Runs a command on the job; each setting is path.to.key=value. */
+  public Programs.Output firn(String command, String... settings) {
+    List<String> arguments = new ArrayList<>(List.of(command.split(" ")));
+    arguments.add(jobFile.toString());
+    Stream.of(settings).forEach(setting -> arguments.addAll(List.of("--set", setting)));
+    return InProcess.firn(jobFile.getParent(), environment, arguments.toArray(String[]::new));
+  }
+
+  /** Syncs while a listener watches, and perhaps interferes. */
+  public StreamSummary sync(SyncListener listener, String... settings) {
+    Job job =
+        new JobLoader(jobFile.getParent(), environment)
+            .load(
+                new JobLoader.Arguments(
+                    jobFile.toString(), null, null, null, List.of(), List.of(settings)));
+    try (Source source = Source.open(job.source());
+        Lake lake = Lake.open(job.destination(), job.namespace());
+        SparkLake spark = new SparkLake(InProcess.spark(), lake)) {
+      return Programs.unchecked(
+              () ->
+                  new Sync(job, source, spark, new SyncOptions(false, false), listener)
+                      .run(Streams.find(job, source).all()))
+          .get(0);
+    }
+  }
+
+  public StreamSummary sync(String... settings) {
+    StreamSummary summary = sync(new SyncListener() {}, settings);
+    assertThat(summary.failure()).isNull();
+    return summary;
+  }
+
+  public Table orders() {
+    return admin.load("orders").orElseThrow();
+  }
+
+  public List<Object> ids() {
+    return RestCatalog.column(admin, "orders", "id");
+  }
+
+  /** The keys of the data files in storage, whether the table uses them or not. */
+  public List<String> storedDataFiles() {
+    String prefix =
+        StringUtils.substringAfter(orders().location(), RestCatalog.BUCKET + "/") + "/data/";
+    return minio
+        .s3()
+        .listObjectsV2(request -> request.bucket(RestCatalog.BUCKET).prefix(prefix))
+        .contents()
+        .stream()
+        .map(object -> object.key())
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    admin.close();
+    horizon.close();
+  }
+}
