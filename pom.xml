@@ -379,6 +379,9 @@
                       <projectName>firn</projectName>
                       <addHeader>false</addHeader>
                     </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>META-INF/LICENSE</resource>
+                    </transformer>
                     <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                       <mainClass>dev.firn.cli.Main</mainClass>
                       <manifestEntries>
@@ -414,6 +417,7 @@
                         <exclude>META-INF/*.RSA</exclude>
                         <exclude>META-INF/MANIFEST.MF</exclude>
                         <exclude>META-INF/DEPENDENCIES</exclude>
+                        <exclude>META-INF/maven/**</exclude>
                         <!-- Leave the choice of XML parser to the cluster. -->
                         <exclude>META-INF/services/javax.xml.stream.*</exclude>
                       </excludes>

@@ -4,12 +4,15 @@ import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.appender.ConsoleAppender;
 import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.logging.log4j.core.config.builder.api.ConfigurationBuilderFactory;
+import org.apache.spark.SparkConf;
 
 /** Keeps the logs of Spark and the libraries off the screen, unless they are asked for. */
 final class Logging {
   private Logging() {}
 
   static void silence() {
+    // Spark sets up its logging on first use, over whatever it finds, so let it go first, quietly.
+    new SparkConf(false).initializeLogIfNecessary(false, true);
     configure(Level.OFF);
   }
 

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits text into rows of cells with FastCSV, and leaves out the empty rows. */
 final class CsvLines {
+  private static final int SMALLEST_BUFFER = 64 * 1024;
 
   /** One row. A cell is null if it is empty and has no quotes. */
   record Line(long number, List<@Nullable String> cells) {
@@ -53,9 +54,14 @@ final class CsvLines {
             .allowUnclosedQuote(false)
             .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
             .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-            .maxBufferSize(limits.recordSize())
+            .maxBufferSize(bufferSize(limits))
             .build(handler, text)
             .iterator();
+  }
+
+  /** FastCSV doubles its buffer, and overruns it if the last step is cut short by the maximum. */
+  private static int bufferSize(ReadSettings.Limits limits) {
+    return Integer.highestOneBit(Math.max(limits.recordSize(), SMALLEST_BUFFER) - 1) << 1;
   }
 
   @Nullable Line next() {

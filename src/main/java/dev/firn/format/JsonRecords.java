@@ -55,8 +55,7 @@ final class JsonRecords implements Format.Records {
                 StreamWriteConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
             .build();
     Text.Sample sample = content.text().peek(SAMPLE_SIZE);
-    this.arraysAreRecords =
-        !sample.startsWithAny("[") ? !sample.startsWithAny("{") : isLinesOfArrays(sample);
+    this.arraysAreRecords = !sample.startsWithAny("[") || isLinesOfArrays(sample);
     this.json = factory.createParser(ObjectReadContext.empty(), content.text());
   }
 

@@ -55,7 +55,7 @@ public final class Findings {
       }
     }
     // Files of a task that have the same headers share one survey, which must count once.
-    Map<List<ColumnSurvey>, List<SourceFile>> sharing = new IdentityHashMap<>();
+    var sharing = new IdentityHashMap<List<ColumnSurvey>, List<SourceFile>>();
     List<List<ColumnSurvey>> surveys = new ArrayList<>();
     readable.forEach(
         (file, read) -> {

@@ -1,5 +1,7 @@
 package dev.firn.write;
 
+import static java.util.Objects.requireNonNull;
+
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -12,7 +14,7 @@ public final class GatedCatalog extends SparkCatalog {
 
   @Override
   protected Catalog buildIcebergCatalog(String name, CaseInsensitiveStringMap options) {
-    SparkLake lake = SparkLake.find(options.get(LAKE));
+    SparkLake lake = SparkLake.find(requireNonNull(options.get(LAKE)));
     namespace = lake.lake().namespace();
     return lake.catalog();
   }

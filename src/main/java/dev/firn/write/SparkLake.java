@@ -72,6 +72,8 @@ public final class SparkLake implements AutoCloseable {
       own.conf().set("spark.sql.defaultCatalog", CATALOG);
       session = own;
     }
+    // Iceberg's actions find their settings through the calling thread's active session.
+    SparkSession.setActiveSession(session);
     return session;
   }
 
