@@ -44,7 +44,7 @@ class GuideStoryIT {
         Lake lake = RestCatalog.open(NAMESPACE)) {
       Map<String, String> environment = setUp(horizon);
 
-      upload("examples/shop");
+      upload("examples/shop", "2026-03-02");
       Programs.Output first = submit("sync", job, "--json");
       assertThat(first.json()).containsEntry("namespace", NAMESPACE);
       assertThat(first.stream("customers")).containsEntry("rows", 8);
@@ -52,7 +52,7 @@ class GuideStoryIT {
       assertThat(first.stream("orders").get("notes").toString())
           .contains("SELECT * FROM \"FIRN_DEMO\".\"s3_to_snowflake_shop_s3\".\"orders\"");
 
-      upload("examples/shop-next-day");
+      upload("examples/shop-next-day", "2026-03-03");
       Programs.Output second = submit("sync", job, "--json");
       assertThat(second.stream("customers"))
           .contains(entry("files_listed", 2), entry("files_loaded", 1), entry("rows", 4));
@@ -103,9 +103,10 @@ class GuideStoryIT {
     return output;
   }
 
-  private void upload(String folder) throws IOException {
+  /** Only one day's files, since the README has its reader add others to the examples. */
+  private void upload(String folder, String day) throws IOException {
     try (Stream<Path> files = Files.walk(Path.of(folder))) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
+      for (Path file : files.filter(path -> path.getParent().endsWith(day)).toList()) {
         minio.put("shop", "data/" + Path.of(folder).relativize(file), Files.readString(file));
       }
     }

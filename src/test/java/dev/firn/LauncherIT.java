@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,6 +32,8 @@ class LauncherIT {
                 "examples",
                 checkout.toString()))
         .expect(0);
+    // The README has its reader add this day to the examples.
+    FileUtils.deleteDirectory(checkout.resolve("examples/shop/orders/2026-03-03").toFile());
     Files.createSymbolicLink(temp.resolve("firn"), checkout.resolve("firn"));
 
     Programs.Output first = firn("sync", "a checkout/conf/demo.yaml", "--json");

@@ -40,10 +40,13 @@ final class CarefulOperations extends ForwardingOperations {
       if (added.stream().anyMatch(id -> now.snapshot(id) != null)) {
         return;
       }
-      // Expiry may have removed the snapshot, but then it has also broken the chain.
+      // Expiry may have removed the snapshot, but then it has also broken the chain. And until the
+      // head has moved, a first copy that is still on its way can land.
       boolean surelyRefused =
           failure instanceof CommitFailedException
-              && History.since(History.head(base), now).isPresent();
+              && History.since(History.head(base), now)
+                  .filter(chain -> !chain.isEmpty())
+                  .isPresent();
       throw surelyRefused ? failure : unknown(failure);
     }
   }

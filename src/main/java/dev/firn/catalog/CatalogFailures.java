@@ -4,7 +4,9 @@ import dev.firn.job.Destination;
 import dev.firn.job.Failure;
 import java.io.IOException;
 import java.net.URI;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
@@ -13,6 +15,9 @@ import software.amazon.awssdk.awscore.exception.AwsServiceException;
 
 /** Turns a catalog's refusals into a cause and a fix. */
 final class CatalogFailures {
+  /** Iceberg has no exception of its own for these, and gives the status only in its message. */
+  private static final Pattern BUSY_STATUS = Pattern.compile("\\(code: (408|429|5\\d\\d)");
+
   private CatalogFailures() {}
 
   static Failure ofOpening(Destination destination, RuntimeException thrown) {
@@ -63,6 +68,12 @@ final class CatalogFailures {
           "The catalog refused access (%s). %s".formatted(cause, grants(destination, namespace)),
           thrown);
     }
+    if (has(thrown, BadRequestException.class)) {
+      return Failure.needsPerson(
+          "The catalog refused a request as not valid (%s). Check the names and column types of the table against what this catalog takes."
+              .formatted(cause),
+          thrown);
+    }
     AwsServiceException storage = ExceptionUtils.throwableOfType(thrown, AwsServiceException.class);
     if (storage != null && (storage.statusCode() == 403 || storage.statusCode() == 301)) {
       return Failure.needsPerson(
@@ -93,7 +104,8 @@ final class CatalogFailures {
 
   private static boolean isBusy(Throwable thrown) {
     return has(thrown, ServiceFailureException.class)
-        || has(thrown, ServiceUnavailableException.class);
+        || has(thrown, ServiceUnavailableException.class)
+        || BUSY_STATUS.matcher(Failure.rootMessage(thrown)).find();
   }
 
   private static boolean has(Throwable thrown, Class<? extends Throwable> type) {

@@ -4,12 +4,14 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.firn.job.Destination;
 import dev.firn.job.Failure;
+import dev.firn.job.Secret;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.jdbc.JdbcCatalog;
@@ -70,8 +72,11 @@ final class Catalogs {
     Map<String, String> properties = restDefaults(rest.uri());
     putIfSet(properties, "warehouse", rest.warehouse());
     putIfSet(properties, "scope", rest.scope());
-    putIfSet(
-        properties, "credential", rest.credential() == null ? null : rest.credential().reveal());
+    if (rest.credential() != null) {
+      String credential = rest.credential().reveal();
+      Secret.protect(StringUtils.substringAfter(credential, ":")); // It is sent without the id.
+      properties.put("credential", credential);
+    }
     putIfSet(properties, "token", rest.token() == null ? null : rest.token().reveal());
     // Few servers take the token-exchange grant, and all take the credential again.
     properties.put("token-exchange-enabled", "false");

@@ -10,6 +10,8 @@ import dev.firn.job.Destination;
 import dev.firn.job.Failure;
 import dev.firn.job.Secret;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ProxySelector;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -23,6 +25,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.rest.RESTUtil;
+import org.apache.iceberg.util.PropertyUtil;
 import tools.jackson.core.JacksonException;
 import tools.jackson.jr.ob.JSON;
 
@@ -45,12 +49,21 @@ final class HorizonSignIn {
 
   private final Destination.Horizon horizon;
   private final URI endpoint;
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).build();
+  private final HttpClient http;
 
   HorizonSignIn(Destination.Horizon horizon) {
     this.horizon = horizon;
     this.endpoint = URI.create(horizon.uri() + "/v1/oauth/tokens");
+    HttpClient.Builder client =
+        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
+    // The sign-in takes the same way out as Iceberg's own requests.
+    String proxy = horizon.properties().get("rest.client.proxy.hostname");
+    Integer port =
+        PropertyUtil.propertyAsNullableInt(horizon.properties(), "rest.client.proxy.port");
+    if (proxy != null && port != null) {
+      client.proxy(ProxySelector.of(InetSocketAddress.createUnresolved(proxy, port)));
+    }
+    this.http = client.build();
   }
 
   Token signIn() {
@@ -78,10 +91,18 @@ final class HorizonSignIn {
             + URLEncoder.encode("session:role:" + horizon.role(), UTF_8)
             + "&client_secret="
             + secret;
+    HttpRequest.Builder builder = HttpRequest.newBuilder(endpoint);
+    RESTUtil.configHeaders(horizon.properties())
+        .forEach(
+            (name, value) -> {
+              if (!value.isEmpty()) {
+                builder.header(name, value);
+              }
+            });
     HttpRequest request =
-        HttpRequest.newBuilder(endpoint)
+        builder
             .timeout(TIMEOUT)
-            .header("Content-Type", "application/x-www-form-urlencoded")
+            .setHeader("Content-Type", "application/x-www-form-urlencoded")
             .POST(HttpRequest.BodyPublishers.ofString(form))
             .build();
     try {

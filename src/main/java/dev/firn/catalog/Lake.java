@@ -6,6 +6,7 @@ import java.io.Closeable;
 import java.util.Optional;
 import org.apache.commons.io.IOUtils;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.MetadataTableType;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -56,6 +57,12 @@ public final class Lake implements AutoCloseable {
   /** The table as it is now, with freshly vended credentials. */
   public Optional<LakeTable> load(String table) {
     try {
+      // Iceberg would take a missing table named history or files for a metadata table, and ask for
+      // its parent at a malformed address.
+      if (MetadataTableType.from(table) != null
+          && !catalog.listTables(namespace).contains(identifier(table))) {
+        return Optional.empty();
+      }
       return Optional.of(careful(catalog.loadTable(identifier(table))));
     } catch (NoSuchTableException | NoSuchNamespaceException absent) {
       return Optional.empty();

@@ -52,6 +52,11 @@ record Console(PrintWriter out, PrintWriter err, boolean terminal) {
     ("error: " + Secret.redact(message).replace("\n", "\n  ")).lines().forEach(this::log);
   }
 
+  /** Prints a log entry or a stack trace. */
+  void detail(String text) {
+    Secret.redact(text).replace("\t", "  ").lines().forEach(this::log);
+  }
+
   void printJson(Map<String, ?> object) {
     out.println(JSON.std.with(JSON.Feature.WRITE_NULL_PROPERTIES).asString(object));
   }

@@ -3,7 +3,6 @@ package dev.firn.cli;
 import dev.firn.config.JobLoader;
 import dev.firn.job.Failure;
 import dev.firn.job.Job;
-import dev.firn.job.Secret;
 import dev.firn.source.Source;
 import dev.firn.source.Streams;
 import java.util.ArrayList;
@@ -65,7 +64,7 @@ abstract class JobCommand implements Callable<Integer> {
   @Override
   public final Integer call() {
     if (verbose) {
-      Logging.show();
+      Logging.show(console);
     }
     try {
       JobLoader loader = new JobLoader(surroundings.workingFolder(), surroundings.environment());
@@ -90,10 +89,7 @@ abstract class JobCommand implements Callable<Integer> {
 
   void trace(Failure failure) {
     if (verbose) {
-      Secret.redact(ExceptionUtils.getStackTrace(failure))
-          .replace("\t", "  ")
-          .lines()
-          .forEach(console::log);
+      console.detail(ExceptionUtils.getStackTrace(failure));
     }
   }
 

@@ -1,7 +1,9 @@
 package dev.firn.cli;
 
+import dev.firn.job.Failure;
 import dev.firn.job.Version;
 import java.nio.file.Path;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -53,7 +55,8 @@ public final class Main {
             .setOut(console.out())
             .setErr(console.err())
             .setExpandAtFiles(false)
-            .setParameterExceptionHandler((e, unused) -> refuse(e, console));
+            .setParameterExceptionHandler(
+                (e, given) -> refuse(e, List.of(given).contains("--json"), console));
     line.getCommandSpec().version("firn " + Version.CURRENT);
     line.getSubcommands()
         .values()
@@ -63,14 +66,24 @@ public final class Main {
         line.usage(console.err());
         return ExitCode.NEEDS_PERSON.number();
       }
-      return line.execute(arguments);
+      int code = line.execute(arguments);
+      if (console.out().checkError() && code == ExitCode.DONE.number()) {
+        console.error(
+            "Could not write the whole result to standard output. Check its disk or pipe.");
+        return ExitCode.FAILED.number();
+      }
+      return code;
     } finally {
       console.flush();
     }
   }
 
-  private static int refuse(ParameterException e, Console console) {
-    console.error(String.valueOf(e.getMessage()));
+  private static int refuse(ParameterException e, boolean json, Console console) {
+    Failure failure = Failure.needsPerson(String.valueOf(e.getMessage()));
+    console.error(failure.getMessage());
+    if (json) {
+      console.printJson(JsonViews.failure(failure));
+    }
     UnmatchedArgumentException.printSuggestions(e, console.err());
     console.log("See " + e.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
     return ExitCode.NEEDS_PERSON.number();

@@ -60,10 +60,9 @@ final class QueryCommand extends JobCommand {
       try {
         Query query = new Query(spark, words.get(words.size() - 1));
         if (json) {
-          printJson(query);
-        } else {
-          printTable(query);
+          return printJson(query, lake);
         }
+        printTable(query);
         return ExitCode.DONE;
       } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
         throw Query.explain(lake, e);
@@ -93,18 +92,27 @@ final class QueryCommand extends JobCommand {
   }
 
   /** Streams the rows, so that a large result never sits in memory. */
-  private void printJson(Query query) {
+  private ExitCode printJson(Query query, Lake lake) {
     Iterator<String> rows = query.rowsAsJson();
     boolean more = rows.hasNext(); // Most failures come here, before anything is printed.
     List<Map<String, Object>> columns =
         query.columns().stream().map(QueryCommand::describe).toList();
     console.out().print("{\"columns\":" + JSON.std.asString(columns) + ",\"rows\":[");
-    for (long printed = 0;
-        more && (limit == null || printed < limit);
-        printed++, more = rows.hasNext()) {
-      console.out().print((printed == 0 ? "" : ",") + rows.next());
+    try {
+      for (long printed = 0;
+          more && (limit == null || printed < limit);
+          printed++, more = rows.hasNext()) {
+        console.out().print((printed == 0 ? "" : ",") + rows.next());
+      }
+    } catch (
+        Exception e) { // Rows are out already, so the object must be closed with the error in it.
+      Failure failure = Query.explain(lake, e);
+      console.out().println("],\"error\":" + JSON.std.asString(failure.getMessage()) + "}");
+      report("", failure);
+      return ExitCode.of(failure);
     }
     console.out().println("]}");
+    return ExitCode.DONE;
   }
 
   private static Map<String, Object> describe(StructField column) {

@@ -23,7 +23,7 @@ final class DestinationSection {
   private static final Pattern AWS_REGION =
       Pattern.compile("(?:\\w+\\.)?(?:aws-)?([a-z]{2}(?:-[a-z]+)+-\\d+)");
   private static final Pattern SECRET_PROPERTY =
-      Pattern.compile("(?i)secret|password|token$|credential$|\\.key$|authorization");
+      Pattern.compile("(?i)secret|password|token$|sas-token|credential$|[.-]key$|authorization");
 
   private DestinationSection() {}
 

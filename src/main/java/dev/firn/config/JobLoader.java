@@ -148,9 +148,20 @@ public final class JobLoader {
               .results()
               .map(key -> key.group(key.group(1) != null ? 1 : 2))
               .toList();
-      job = job.under(flag(SET_FLAG, joinProperty(path), parts.group(2)));
+      job = job.under(assigned(joinProperty(path), parts.group(2)));
     }
     return job;
+  }
+
+  /** A mapping is parsed at once, so that it is laid over the job's key by key. */
+  private Node.Mapping assigned(List<String> path, String value) {
+    Node.Place place = new Node.Place(SET_FLAG, workingFolder);
+    boolean isProperty = path.size() == 3 && path.get(1).equals("properties");
+    return Node.Mapping.of(
+        path,
+        value.startsWith("{") && value.endsWith("}") && !isProperty
+            ? Yaml.parse(value, line -> place)
+            : new Node.Scalar(place, value, value.equals("null")));
   }
 
   /** Catalog properties have dots in their names, and nothing lies below them. */

@@ -51,6 +51,12 @@ final class Section {
       if (only != null && !only.equalsIgnoreCase(text(key).orElse(only))) {
         throw problem(key, "can only be %s in this version of firn.".formatted(only));
       }
+      if (only == null && StringUtils.containsAny(key, ":=")) {
+        // What follows may be a secret.
+        throw Failure.needsPerson(
+            "%s: %s needs a colon and a space before its value."
+                .formatted(place(key).origin(), name(key.split("[:=]", 2)[0])));
+      }
       if (only == null && !keys.contains(key)) {
         String nearest =
             Words.nearest(key, Stream.concat(keys.stream(), refused.keySet().stream()).toList())
@@ -68,8 +74,23 @@ final class Section {
     return mapping.entries().keySet();
   }
 
+  /** Whether a key has a value. A secret's reference is not followed unless it may be empty. */
   boolean has(String key) {
-    return node(key).isPresent();
+    return node(key)
+        .filter(
+            node ->
+                !(node instanceof Node.Scalar scalar && mayBeEmpty(scalar))
+                    || text(key).isPresent())
+        .isPresent();
+  }
+
+  /** Whether the value is written as "". */
+  boolean isEmptyText(String key) {
+    return node(key).orElse(null) instanceof Node.Scalar scalar && scalar.text().isEmpty();
+  }
+
+  private static boolean mayBeEmpty(Node.Scalar scalar) {
+    return scalar.text().isEmpty() || scalar.text().endsWith(":-}");
   }
 
   /** This section over another's settings, as a stream's stand over the defaults. */
@@ -143,9 +164,7 @@ final class Section {
 
   /** A secret is not read until it is needed, and then anew each time. */
   Optional<Secret> secret(String key) {
-    if (node(key).orElse(null) instanceof Node.Scalar scalar
-        && !scalar.text().endsWith(":-}")
-        && !scalar.text().isEmpty()) {
+    if (node(key).orElse(null) instanceof Node.Scalar scalar && !mayBeEmpty(scalar)) {
       return Optional.of(
           new Secret(
               () -> text(key).map(String::strip).orElseThrow(() -> problem(key, "is empty."))));
@@ -170,16 +189,14 @@ final class Section {
         .filter(node -> !(node instanceof Node.Scalar scalar && scalar.unset()));
   }
 
-  /**
-   * --set gives text, which is parsed only where a list or mapping belongs: [a-z]+ is a pattern.
-   */
+  /** --set gives text, which is parsed only where a list belongs: [a-z]+ is a pattern. */
   private Optional<Node> collection(String key) {
     return node(key)
         .map(
             node ->
                 node instanceof Node.Scalar scalar
                         && scalar.place().origin().equals(JobLoader.SET_FLAG)
-                        && (scalar.text().startsWith("[") || scalar.text().startsWith("{"))
+                        && scalar.text().startsWith("[")
                     ? Yaml.parse(scalar.text(), line -> scalar.place())
                     : node);
   }

@@ -31,8 +31,8 @@ final class StreamSection {
 
   static StreamSettings read(Section stream) {
     stream.allowing(
-        "enabled table pattern exclude modified_after types infer_types null_values timezone format encoding csv xml limits max_batch_files max_batch_size",
-        "mode=append on_rewrite=append on_error=hold trim=false path_columns=false path key order_by delete_when max_rescued on_schema_change"
+        "enabled table pattern exclude modified_after types infer_types null_values timezone path_columns format encoding csv xml limits max_batch_files max_batch_size",
+        "mode=append on_rewrite=append on_error=hold trim=false path key order_by delete_when max_rescued on_schema_change"
             + " max_rewrite_size columns drop_columns rename computed where partition_by table_properties compact_after compression date_order"
             + " date_format decimal_mark json excel fixed_width");
     return new StreamSettings(
@@ -73,6 +73,7 @@ final class StreamSection {
             .orElse(null),
         csv(stream.section("csv")),
         stream.section("xml").allowing("row_tag", "xsd").text("row_tag").orElse(null),
+        stream.flag("path_columns").orElse(true),
         limits(stream.section("limits")),
         values(stream));
   }
@@ -86,7 +87,7 @@ final class StreamSection {
                 "quote",
                 text -> text.length() == 1 && !text.isBlank() ? text.charAt(0) : null,
                 "one character")
-            .orElse('"');
+            .orElse(csv.isEmptyText("quote") ? ReadSettings.Csv.NO_QUOTE : '"');
     return new ReadSettings.Csv(
         csv.value(
                 "delimiter", text -> delimiter(text, quote), "text without a quote or a line break")

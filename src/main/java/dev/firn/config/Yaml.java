@@ -18,7 +18,8 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /** Parses YAML, and so JSON, into nodes that know their line. */
 final class Yaml {
-  private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
+  // Not YAML's NULL and Null, which people write under null_values and mean as text.
+  private static final Set<String> NULLS = Set.of("", "~", "null");
   private static final int MAX_DEPTH = 20;
   private static final int MAX_ALIASES = 10_000;
 

@@ -81,9 +81,7 @@ public final class CursorIndex {
   }
 
   public Standing standing(SourceFile file, Conditions conditions) {
-    Load newest = newestLoads.get(file.url());
-    if ((newest != null && newest.version().equals(file.version()))
-        || empties.contains(emptiness(file, conditions))) {
+    if (isNewest(file.url(), file.version()) || empties.contains(emptiness(file, conditions))) {
       return new Standing.Done();
     }
     Fault fault = holds.get(verdict(file, conditions));
@@ -91,8 +89,14 @@ public final class CursorIndex {
   }
 
   /** Whether some version of this file has rows in the table. */
-  public boolean wasLoaded(SourceFile file) {
-    return newestLoads.containsKey(file.url());
+  public boolean wasLoaded(String url) {
+    return newestLoads.containsKey(url);
+  }
+
+  /** Whether this is the version of a file that was loaded last. */
+  public boolean isNewest(String url, String version) {
+    Load newest = newestLoads.get(url);
+    return newest != null && newest.version().equals(version);
   }
 
   public boolean has(Entry.Loaded entry) {

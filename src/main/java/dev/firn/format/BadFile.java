@@ -4,8 +4,8 @@ import dev.firn.job.Failure;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.Words;
 import dev.firn.schema.Fault;
-import dev.firn.source.FileArchived;
 import dev.firn.source.FileChanged;
+import dev.firn.source.FileUnavailable;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +65,7 @@ final class BadFile extends RuntimeException {
     for (Throwable cause : ExceptionUtils.getThrowableList(thrown)) {
       if (cause instanceof BadFile
           || cause instanceof FileChanged
-          || cause instanceof FileArchived
+          || cause instanceof FileUnavailable
           || cause instanceof Failure) {
         return (RuntimeException) cause;
       }

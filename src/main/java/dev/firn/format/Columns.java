@@ -2,8 +2,10 @@ package dev.firn.format;
 
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.ColumnIntake;
+import dev.firn.schema.ColumnSurvey;
 import dev.firn.schema.Fault;
 import dev.firn.schema.Header;
+import dev.firn.schema.Names;
 import dev.firn.schema.OwnColumns;
 import dev.firn.schema.Spellings;
 import dev.firn.schema.Target;
@@ -14,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ final class Columns {
   private final Spellings.Namer namer;
   private final Map<Header, Column> byHeader = new LinkedHashMap<>();
   private final Map<String, Column> byKey = new HashMap<>();
+  private final Map<String, Column> byFolder = new HashMap<>();
   private final List<NestedField> required;
   private final @Nullable Object[] row;
   private long records;
@@ -57,9 +59,12 @@ final class Columns {
       headers.add(new Header(text, occurrences.merge(text, 1, Integer::sum)));
     }
     List<String> names = namer.name(headers);
-    return IntStream.range(0, headers.size())
-        .mapToObj(i -> add(headers.get(i), names.get(i)))
-        .toList();
+    List<Column> declared =
+        IntStream.range(0, headers.size())
+            .mapToObj(i -> add(headers.get(i), names.get(i)))
+            .toList();
+    declared.forEach(column -> column.declared = true);
+    return declared;
   }
 
   /** The column for a key of the current record. A key that comes twice in it gets a second one. */
@@ -78,6 +83,22 @@ final class Columns {
     }
     column.lastRecord = records;
     return column;
+  }
+
+  /** Adds a folder's value to the current record, unless that has such a column of its own. */
+  void putFromFolder(String key, String value) {
+    Column column = byFolder.computeIfAbsent(key, this::columnLike);
+    if (!column.declared && column.lastRecord != records) {
+      column.text(value);
+    }
+  }
+
+  private Column columnLike(String key) {
+    String name = Names.clean(key);
+    return byHeader.values().stream()
+        .filter(column -> Names.clean(column.header.text()).equals(name))
+        .findFirst()
+        .orElseGet(() -> columnOf(new Header(Header.normalise(key, 0), 1)));
   }
 
   private Column columnOf(Header header) {
@@ -128,14 +149,21 @@ final class Columns {
     return fit;
   }
 
-  Stream<ColumnIntake> intakes() {
-    return byHeader.values().stream().map(column -> column.intake);
+  List<String> notes() {
+    return byHeader.values().stream().flatMap(column -> column.intake.notes().stream()).toList();
+  }
+
+  List<ColumnSurvey> surveys() {
+    return byHeader.values().stream()
+        .map(column -> column.intake.survey(!column.declared && column.lastRecord == 0))
+        .toList();
   }
 
   /** One column of the file. */
   final class Column {
     private final Header header;
     private final ColumnIntake intake;
+    private boolean declared;
     private long lastRecord;
 
     private Column(Header header, ColumnIntake intake) {

@@ -15,7 +15,7 @@ final class CsvFormat implements Format {
   /** A first line that has a delimiter, or is one word and so could name the only column. */
   private static final Pattern TABLE_START =
       Pattern.compile(
-          "\\s*(?:\"?[\\p{L}_][\\p{L}\\d_]*\"?(?:[\r\n]|$)|(?:[^\r\n]*[\r\n]+){0,5}?[^\r\n]*[,;\t|\\x01])");
+          "\\s*+(?:\"?[\\p{L}_][\\p{L}\\d_]*+\"?(?:[\r\n]|$)|(?:[^\r\n]*+[\r\n]++){0,5}?[^\r\n,;\t|\\x01]*+[,;\t|\\x01])");
 
   @Override
   public ReadSettings.FileFormat id() {
@@ -51,7 +51,7 @@ final class CsvFormat implements Format {
       text.skipLine();
       skipped++;
     }
-    CsvSniffer.Layout layout = new CsvSniffer(content, skipped).sniff(delimiter);
+    CsvLayout layout = new CsvSniffer(content, skipped).sniff(delimiter);
     CsvLines lines = new CsvLines(text, layout.delimiter(), content.settings(), skipped);
     return new CsvRecords(lines, layout, content, columns);
   }

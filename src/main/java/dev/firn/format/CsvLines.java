@@ -86,7 +86,7 @@ final class CsvLines {
     if (message.startsWith("Unclosed")) {
       return BadFile.at(
           handler.line,
-          "A quote that opens in this row is never closed, so the file may be cut off. Mend it or, if quotes are plain text here, set csv.quote to another character.");
+          "A quote that opens in this row is never closed, so the file may be cut off. Mend it or, if quotes are plain text here, set csv: {quote: \"\"}.");
     }
     if (message.startsWith("Unexpected character")) {
       return BadFile.at(

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the header of a CSV file, then its rows, each of which must match it. */
 final class CsvRecords implements Format.Records {
   private final CsvLines lines;
-  private final CsvSniffer.Layout layout;
+  private final CsvLayout layout;
   private final ReadSettings.Csv settings;
   private final Columns columns;
   private List<Columns.Column> cells = List.of();
@@ -27,7 +27,7 @@ final class CsvRecords implements Format.Records {
   /** How many cells every row has. The first row settles it, as it may end in a delimiter. */
   private int width = -1;
 
-  CsvRecords(CsvLines lines, CsvSniffer.Layout layout, Content content, Columns columns) {
+  CsvRecords(CsvLines lines, CsvLayout layout, Content content, Columns columns) {
     this.lines = lines;
     this.layout = layout;
     this.settings = content.settings().csv();

@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.firn.job.Failure;
 import dev.firn.job.ReadSettings;
-import dev.firn.schema.ColumnIntake;
 import dev.firn.schema.ColumnSurvey;
 import dev.firn.schema.Fault;
 import dev.firn.schema.Target;
-import dev.firn.source.FileArchived;
 import dev.firn.source.FileChanged;
+import dev.firn.source.FileUnavailable;
 import dev.firn.source.Source;
 import dev.firn.source.SourceFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class FileRows implements AutoCloseable {
   private final Content content;
   private final Columns columns;
+  private final Map<String, String> fromFolders;
   private Format.@Nullable Records records;
   private @Nullable String format;
   private @Nullable FileReport report;
@@ -34,6 +35,8 @@ public final class FileRows implements AutoCloseable {
   public FileRows(Source source, SourceFile file, ReadSettings settings, Target target) {
     this.content = new Content(source, file, settings);
     this.columns = new Columns(target, file.url(), settings.limits());
+    this.fromFolders =
+        settings.pathColumns() ? FolderColumns.of(source.relativePath(file)) : Map.of();
   }
 
   /**
@@ -48,7 +51,10 @@ public final class FileRows implements AutoCloseable {
         }
         if (!records.next()) {
           report = finish();
-        } else if (columns.fit()) {
+          break;
+        }
+        fromFolders.forEach(columns::putFromFolder);
+        if (columns.fit()) {
           return columns.finishRecord();
         }
       }
@@ -73,9 +79,8 @@ public final class FileRows implements AutoCloseable {
 
   private FileReport finish() {
     List<String> notes = new ArrayList<>(content.notes());
-    columns.intakes().forEach(intake -> intake.note().ifPresent(notes::add));
-    List<ColumnSurvey> surveys =
-        columns.records() == 0 ? List.of() : columns.intakes().map(ColumnIntake::survey).toList();
+    notes.addAll(columns.notes());
+    List<ColumnSurvey> surveys = columns.records() == 0 ? List.of() : columns.surveys();
     return new FileReport.Read(
         format, columns.records(), columns.fit() || columns.records() == 0, surveys, notes);
   }
@@ -88,10 +93,8 @@ public final class FileRows implements AutoCloseable {
     if (known instanceof FileChanged) {
       return new FileReport.Changed();
     }
-    if (known instanceof FileArchived) {
-      return new FileReport.Bad(
-          Fault.of(
-              "The object is archived. Restore it in S3 and sync with --retry-held, or exclude it."));
+    if (known instanceof FileUnavailable) {
+      return new FileReport.Bad(Fault.of(requireNonNull(known.getMessage())));
     }
     throw Failure.of(thrown);
   }

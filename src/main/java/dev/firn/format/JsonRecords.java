@@ -61,15 +61,20 @@ final class JsonRecords implements Format.Records {
 
   private boolean isLinesOfArrays(Text.Sample sample) {
     try (JsonParser ahead = factory.createParser(ObjectReadContext.empty(), sample.text())) {
-      ahead.nextToken();
-      JsonToken token = ahead.nextToken();
-      if (token == JsonToken.START_OBJECT || token == JsonToken.END_ARRAY) {
-        return false;
+      // An empty array could be either, so the first one with an item decides.
+      for (int earlier = 0; ahead.nextToken() == JsonToken.START_ARRAY; earlier++) {
+        JsonToken token = ahead.nextToken();
+        if (token == JsonToken.START_OBJECT) {
+          return false;
+        }
+        if (token != JsonToken.END_ARRAY) {
+          while (token != null && !ahead.streamReadContext().inRoot()) {
+            token = ahead.nextToken();
+          }
+          return earlier > 0 || ahead.nextToken() != null;
+        }
       }
-      while (token != null && !ahead.streamReadContext().inRoot()) {
-        token = ahead.nextToken();
-      }
-      return ahead.nextToken() != null;
+      return false;
     } catch (JacksonException endOfSample) {
       return false;
     }

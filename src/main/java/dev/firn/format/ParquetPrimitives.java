@@ -3,6 +3,7 @@ package dev.firn.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.firn.schema.Fault;
+import dev.firn.schema.StoredTypes;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -35,7 +36,6 @@ import org.apache.parquet.schema.PrimitiveType;
 
 /** Maps each of Parquet's plain types to an Iceberg type that holds all its values. */
 final class ParquetPrimitives {
-  private static final int MAX_PRECISION = 38;
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
   private static final long MICROS_PER_DAY = Duration.ofDays(1).toNanos() / 1000;
 
@@ -52,11 +52,6 @@ final class ParquetPrimitives {
         keys.containsKey("org.apache.spark.legacyDateTime")
             || keys.containsKey("org.apache.spark.legacyINT96")
             || keys.getOrDefault("org.apache.spark.version", "").startsWith("2.");
-  }
-
-  /** Whether the writer had no type for the field, having seen only nulls. */
-  static boolean isAlwaysNull(org.apache.parquet.schema.Type field) {
-    return annotation(field).equals("UNKNOWN");
   }
 
   // By name, since older Parquet libraries lack the classes of newer annotations.
@@ -94,7 +89,13 @@ final class ParquetPrimitives {
           Types.StringType.get(), raw -> timeOfDay(((Number) raw).longValue(), time.getUnit()));
     }
     return switch (annotation(field)) {
-      case "STRING", "ENUM", "JSON", "UNKNOWN" ->
+      case "UNKNOWN" ->
+          value(
+              Types.UnknownType.get(),
+              raw -> {
+                throw new IllegalStateException("the field " + name + " has a value but no type");
+              });
+      case "STRING", "ENUM", "JSON" ->
           value(Types.StringType.get(), raw -> text((Binary) raw, name));
       case "UUID" -> value(Types.StringType.get(), raw -> uuid(((Binary) raw).toByteBuffer()));
       case "FLOAT16" ->
@@ -123,7 +124,7 @@ final class ParquetPrimitives {
             raw instanceof Binary bytes
                 ? new BigDecimal(new BigInteger(bytes.getBytes()), decimal.getScale())
                 : BigDecimal.valueOf(((Number) raw).longValue(), decimal.getScale());
-    if (decimal.getPrecision() > MAX_PRECISION) {
+    if (decimal.getPrecision() > StoredTypes.MAX_PRECISION) {
       return value(Types.StringType.get(), raw -> read.apply(raw).toPlainString());
     }
     return value(

@@ -1,5 +1,6 @@
 package dev.firn.format;
 
+import dev.firn.schema.StoredTypes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +69,7 @@ final class ParquetRecords implements Format.Records {
     for (int i = 0; i < declared.size(); i++) {
       ParquetValue value = nesting.field(schema.getType(i), 1);
       values.add(value);
-      if (!ParquetPrimitives.isAlwaysNull(schema.getType(i))) {
+      if (!StoredTypes.isUnknown(value.type())) {
         declared.get(i).declare(value.type());
       }
     }

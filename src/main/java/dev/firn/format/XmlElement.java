@@ -33,9 +33,8 @@ final class XmlElement {
   }
 
   /** Reads the element that has just started, through its end tag. */
-  static XmlElement read(XMLStreamReader xml, ReadSettings.Limits limits)
-      throws XMLStreamException {
-    return new Reading(xml, limits).element(0);
+  static XmlElement read(XMLStreamReader xml, Content content) throws XMLStreamException {
+    return new Reading(xml, content).element(0);
   }
 
   /** The values of a row by their key. Its own text goes under its tag. */
@@ -106,13 +105,15 @@ final class XmlElement {
   /** Reads one row, within the limits. */
   private static final class Reading {
     private final XMLStreamReader xml;
+    private final Content content;
     private final ReadSettings.Limits limits;
     private final long line;
     private long size;
 
-    Reading(XMLStreamReader xml, ReadSettings.Limits limits) {
+    Reading(XMLStreamReader xml, Content content) {
       this.xml = xml;
-      this.limits = limits;
+      this.content = content;
+      this.limits = content.settings().limits();
       this.line = xml.getLocation().getLineNumber();
     }
 
@@ -124,6 +125,7 @@ final class XmlElement {
       count(ELEMENT_SIZE + xml.getLocalName().length());
       readAttributes(element);
       StringBuilder text = new StringBuilder();
+      boolean hasChild = false;
       while (true) {
         int event = xml.next();
         if (isText(event)) {
@@ -136,8 +138,14 @@ final class XmlElement {
             text.setLength(0);
           }
           if (event == XMLStreamConstants.END_ELEMENT) {
+            if (hasChild && !element.texts.stream().allMatch(String::isBlank)) {
+              content.note(
+                  "<%s> mixes text with elements; both are kept, but not their order"
+                      .formatted(xml.getLocalName()));
+            }
             return element;
           }
+          hasChild = true;
           element.add(XmlEvents.withoutPrefix(xml.getLocalName()), element(depth + 1));
         }
       }
@@ -146,20 +154,11 @@ final class XmlElement {
     private void readAttributes(XmlElement element) {
       for (int i = 0; i < xml.getAttributeCount(); i++) {
         String name = xml.getAttributeLocalName(i);
-        if (isData(name)) {
+        if (XmlEvents.isData(name)) {
           count(ELEMENT_SIZE + xml.getAttributeValue(i).length());
           element.add("_" + XmlEvents.withoutPrefix(name), plain(xml.getAttributeValue(i)));
         }
       }
-    }
-
-    /** Namespace declarations and schema hints describe the document, not the row. */
-    private static boolean isData(String attribute) {
-      return !attribute.equals("xmlns")
-          && !attribute.startsWith("xmlns:")
-          && !attribute.endsWith(":nil")
-          && !attribute.endsWith(":schemaLocation")
-          && !attribute.endsWith(":noNamespaceSchemaLocation");
     }
 
     private void count(int characters) {

@@ -7,6 +7,8 @@ import dev.firn.job.ReadSettings;
 import dev.firn.schema.Fault;
 import java.io.Reader;
 import java.io.StringReader;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLResolver;
 import javax.xml.stream.XMLStreamException;
@@ -45,6 +47,23 @@ final class XmlEvents {
 
   static String withoutPrefix(String name) {
     return name.substring(name.lastIndexOf(':') + 1);
+  }
+
+  /** Namespace declarations and schema hints describe the document, not the row. */
+  static boolean isData(String attribute) {
+    return !attribute.equals("xmlns")
+        && !attribute.startsWith("xmlns:")
+        && !attribute.endsWith(":nil")
+        && !attribute.endsWith(":schemaLocation")
+        && !attribute.endsWith(":noNamespaceSchemaLocation");
+  }
+
+  /** The first attribute with data of the element that has just started. */
+  static Optional<String> dataAttribute(XMLStreamReader xml) {
+    return IntStream.range(0, xml.getAttributeCount())
+        .mapToObj(xml::getAttributeLocalName)
+        .filter(XmlEvents::isData)
+        .findFirst();
   }
 
   static BadFile explain(XMLStreamException e, long lastLine) {

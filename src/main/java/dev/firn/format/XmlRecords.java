@@ -4,6 +4,7 @@ import dev.firn.job.ReadSettings;
 import dev.firn.schema.Fault;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
@@ -22,6 +23,7 @@ final class XmlRecords implements Format.Records {
   private final Set<String> besideRows = new HashSet<>();
 
   private @Nullable String otherContent;
+  private String root = "";
   private int depth;
 
   XmlRecords(Content content, XmlRowTag rowTag, Columns columns) throws IOException {
@@ -48,6 +50,9 @@ final class XmlRecords implements Format.Records {
         if (event == XMLStreamConstants.END_ELEMENT && --depth == 0) {
           besideRows.clear();
         }
+        if (otherContent == null && XmlElement.isText(event) && !xml.isWhiteSpace()) {
+          otherContent = root;
+        }
       }
     } catch (XMLStreamException e) {
       throw XmlEvents.explain(e, line());
@@ -68,7 +73,7 @@ final class XmlRecords implements Format.Records {
       return false;
     }
     long line = line();
-    XmlElement row = XmlElement.read(xml, limits);
+    XmlElement row = XmlElement.read(xml, content);
     if (depth == 0 && row.isEmpty()) {
       return false;
     }
@@ -85,7 +90,9 @@ final class XmlRecords implements Format.Records {
   }
 
   private void passOver(String name) {
-    if (depth > 0 && otherContent == null) {
+    if (depth == 0) {
+      enterRoot(name);
+    } else if (otherContent == null) {
       otherContent = name;
     }
     // The row tag was chosen from the start of the file, and the rest must bear it out.
@@ -100,6 +107,25 @@ final class XmlRecords implements Format.Records {
     if (++depth > limits.nesting()) {
       throw BadFile.tooDeep(line(), limits);
     }
+  }
+
+  private void enterRoot(String name) {
+    Optional<String> attribute = XmlEvents.dataAttribute(xml);
+    // One childless root is an empty export, whatever its attributes. Several are rows by another
+    // name.
+    if (attribute.isPresent()
+        && otherContent == null
+        && (!root.isEmpty() || name.equalsIgnoreCase(rowTag.name()))) {
+      otherContent = name;
+    }
+    root = name;
+    attribute
+        .filter(unused -> !rowTag.isGiven())
+        .ifPresent(
+            first ->
+                content.note(
+                    "took <%s> for the rows and left out the attributes of <%s>, such as %s; xml.row_tag chooses"
+                        .formatted(rowTag.name(), name, first)));
   }
 
   private long line() {

@@ -2,11 +2,11 @@ package dev.firn.format;
 
 import java.io.IOException;
 import java.io.StringReader;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
@@ -43,13 +43,20 @@ record XmlRowTag(String name, int depth) {
     } catch (XMLStreamException endOfSample) {
       // A real fault is met again, and reported, when the rows are read.
     }
-    return outline.rowTag();
+    XmlRowTag found = outline.rowTag();
+    if (found.depth == 0 && !outline.structured.isEmpty()) {
+      // A file of the same feed in which that child repeats would get other columns.
+      content.note(
+          "took the root <%s> for the row, as no child such as <%s> repeats; xml.row_tag chooses"
+              .formatted(found.name, outline.structured.first()));
+    }
+    return found;
   }
 
-  /** The children of the first root. */
+  /** The children of the first root that has any. */
   private static final class Outline {
     private final Map<String, Integer> counts = new LinkedHashMap<>();
-    private final Set<String> structured = new HashSet<>();
+    private final SortedSet<String> structured = new TreeSet<>();
     private String root = "";
     private boolean rootHasText;
 
@@ -68,7 +75,7 @@ record XmlRowTag(String name, int depth) {
             structured.add(child);
           }
           depth++;
-        } else if (event == XMLStreamConstants.END_ELEMENT && --depth == 0) {
+        } else if (event == XMLStreamConstants.END_ELEMENT && --depth == 0 && !counts.isEmpty()) {
           return;
         } else if (depth == 1 && XmlElement.isText(event)) {
           rootHasText |= !xml.isWhiteSpace();

@@ -2,6 +2,7 @@ package dev.firn.inspect;
 
 import dev.firn.read.BatchReader;
 import dev.firn.schema.Fault;
+import dev.firn.schema.Spellings;
 import dev.firn.schema.TypeNames;
 import dev.firn.source.FileStream;
 import dev.firn.source.Source;
@@ -39,7 +40,7 @@ public record Discovery(
       Source source, BatchReader reader, FileStream stream, SyncListener listener) {
     List<SourceFile> files = new ArrayList<>();
     FileStream.Listing listing = stream.list(source, files::add);
-    Findings findings = Survey.run(reader, stream, files, listener);
+    Findings findings = Survey.run(reader, stream, files, Spellings.NONE, listener);
 
     Map<String, String> columns = new LinkedHashMap<>();
     findings
@@ -49,6 +50,7 @@ public record Discovery(
     SortedMap<String, Fault> held = new TreeMap<>();
     findings.held().forEach((file, fault) -> held.put(file.url(), fault));
     List<String> notes = new ArrayList<>(findings.draft().notes());
+    notes.addAll(findings.fileNotes());
     notes.addAll(listing.notes());
     long bytes = files.stream().mapToLong(SourceFile::size).sum();
     return new Discovery(

@@ -7,9 +7,9 @@ import dev.firn.cursor.CursorTable;
 import dev.firn.cursor.TableKey;
 import dev.firn.job.Tally;
 import dev.firn.job.Words;
-import dev.firn.source.FileArchived;
 import dev.firn.source.FileChanged;
 import dev.firn.source.FileStream;
+import dev.firn.source.FileUnavailable;
 import dev.firn.source.Source;
 import dev.firn.source.SourceFile;
 import dev.firn.sync.Rewrites;
@@ -53,7 +53,7 @@ final class StreamCheck {
       held.add(file.url());
     } else if (standing instanceof CursorIndex.Standing.Pending) {
       pending++;
-      if (index.wasLoaded(file)) {
+      if (index.wasLoaded(file.url())) {
         rewritten.add(file.url());
       }
     }
@@ -63,7 +63,7 @@ final class StreamCheck {
   private static boolean canRead(Source source, SourceFile file) {
     try (InputStream in = source.read(file, 0)) {
       return in.read() >= 0;
-    } catch (FileChanged | FileArchived unavailable) {
+    } catch (FileChanged | FileUnavailable unavailable) {
       return false;
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -16,6 +16,7 @@ public record ReadSettings(
     @Nullable String encoding,
     Csv csv,
     @Nullable String xmlRowTag,
+    boolean pathColumns,
     Limits limits,
     ValueRules values)
     implements Serializable {
@@ -37,7 +38,10 @@ public record ReadSettings(
       @Nullable Boolean header,
       int skipRows,
       boolean padShortRows)
-      implements Serializable {}
+      implements Serializable {
+    /** Turns quoting off: Unicode reserves this code point, so no text has it. */
+    public static final char NO_QUOTE = '\uffff';
+  }
 
   /** Bounds on what one record may take, so that no file can exhaust an executor's memory. */
   public record Limits(int recordSize, int columns, int nesting) implements Serializable {}

@@ -2,8 +2,8 @@ package dev.firn.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +19,7 @@ public final class ColumnIntake {
   private final List<String> nullValues;
   private final int position;
   private final boolean given;
+  private final @Nullable WallClock clock;
   private final Literal literal = new Literal();
   private final Profile profile = new Profile();
 
@@ -37,10 +38,11 @@ public final class ColumnIntake {
     this.file = file;
     this.rules = target.rules();
     this.nullValues = rules.nullValuesOf(name);
+    this.clock = rules.timezone() == null ? null : new WallClock(rules.timezone());
     this.position = target.position(name);
     this.given = rules.types().containsKey(name);
     this.type = position < 0 ? rules.types().get(name) : target.columns().get(position).type();
-    this.textConverter = type == null ? null : new TextConverter(type, given, rules.timezone());
+    this.textConverter = type == null ? null : new TextConverter(type, given, clock);
   }
 
   /**
@@ -58,7 +60,7 @@ public final class ColumnIntake {
       profile.declare(stored);
     }
     if (type != null) {
-      storedConverter = StoredConverter.between(stored, type, given, rules.timezone());
+      storedConverter = StoredConverter.between(stored, type, given, clock);
     }
   }
 
@@ -129,7 +131,7 @@ public final class ColumnIntake {
     fits = false;
     misfit =
         new Fault(
-            line, name, MisfitAdvice.explain(cause.value(), name, requireNonNull(type), given));
+            line, name, MisfitAdvice.explain(cause.value(), name, requireNonNull(type), rules));
     return null;
   }
 
@@ -143,13 +145,20 @@ public final class ColumnIntake {
     return fits && (position >= 0 || !hasValue);
   }
 
-  public Optional<String> note() {
-    return cutDigits
-        ? Optional.of("times in column " + name + " were cut to microseconds")
-        : Optional.empty();
+  public List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    if (cutDigits) {
+      notes.add("times in column " + name + " were cut to microseconds");
+    }
+    if (clock != null && clock.metChange()) {
+      notes.add(
+          "column %s has times in an hour that a clock change in %s skips or repeats; one without a zone gets the offset from before the change"
+              .formatted(name, rules.timezone()));
+    }
+    return notes;
   }
 
-  public ColumnSurvey survey() {
-    return new ColumnSurvey(header, name, profile, misfit);
+  public ColumnSurvey survey(boolean fromFolder) {
+    return new ColumnSurvey(header, name, fromFolder, profile, misfit);
   }
 }

@@ -99,7 +99,7 @@ public final class Profile implements Serializable {
   /** The narrowest type that holds every value. */
   Type type(ValueRules rules) {
     if (stored != null && !valuesDecide) {
-      return stored;
+      return StoredTypes.settle(stored);
     }
     return rules.inferTypes() ? ladder(kinds(), rules.timezone() != null) : Types.StringType.get();
   }

@@ -26,12 +26,14 @@ public final class SchemaDraft {
   private final Map<String, Profile> profiles = new LinkedHashMap<>();
   private final Map<String, Header> headers = new HashMap<>();
   private final Set<String> driftNotes = new LinkedHashSet<>();
+  private final Set<String> named;
   private Spellings spellings;
 
   public SchemaDraft(Target target) {
     this.target = target;
     this.spellings = target.spellings();
     this.known = new LinkedHashSet<>(target.dataColumns());
+    this.named = new HashSet<>(known);
   }
 
   public Spellings spellings() {
@@ -45,6 +47,13 @@ public final class SchemaDraft {
       learnt.put(file.get(i).header(), names.get(i));
     }
     spellings = spellings.and(learnt);
+    named.addAll(names);
+  }
+
+  /** Whether this file's new columns would take the table past a number of them. */
+  public boolean wouldExceed(int columns, List<ColumnSurvey> file) {
+    long added = names(file).stream().filter(name -> !named.contains(name)).count();
+    return added > 0 && named.size() + added > columns;
   }
 
   /** Whether the file was read under the names that its headers have now. */
@@ -56,9 +65,10 @@ public final class SchemaDraft {
    * Whether a file has values, yet no column in common with the table or the files added so far.
    */
   public boolean isStranger(List<ColumnSurvey> file) {
+    List<ColumnSurvey> own = file.stream().filter(column -> !column.fromFolder()).toList();
     return !target.dataColumns().isEmpty()
-        && file.stream().anyMatch(column -> !column.profile().isEmpty())
-        && Collections.disjoint(names(file), known);
+        && own.stream().anyMatch(column -> !column.profile().isEmpty())
+        && Collections.disjoint(names(own), known);
   }
 
   public void add(List<ColumnSurvey> file, String url) {

@@ -1,6 +1,5 @@
 package dev.firn.schema;
 
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.types.Type;
@@ -21,17 +20,17 @@ interface StoredConverter {
     return value == null ? null : convert(value);
   }
 
-  static StoredConverter between(Type from, Type to, boolean given, @Nullable ZoneId timezone) {
+  static StoredConverter between(Type from, Type to, boolean given, @Nullable WallClock clock) {
     if (from.isStructType() && to.isStructType()) {
-      return structs(from.asStructType(), to.asStructType(), timezone);
+      return structs(from.asStructType(), to.asStructType(), clock);
     }
     if (from.isListType() && to.isListType()) {
       StoredConverter items =
-          between(from.asListType().elementType(), to.asListType().elementType(), false, timezone);
+          between(from.asListType().elementType(), to.asListType().elementType(), false, clock);
       return value -> items.convertAll((List<?>) value);
     }
     if (from.isMapType() && to.isMapType()) {
-      return maps(from.asMapType(), to.asMapType(), timezone);
+      return maps(from.asMapType(), to.asMapType(), clock);
     }
     if (from.equals(to)) {
       return value -> value;
@@ -43,7 +42,7 @@ interface StoredConverter {
       return value -> ((Float) value).doubleValue();
     }
     // Any other pair goes through text, so that one set of rules decides what fits.
-    TextConverter converter = new TextConverter(to, given, timezone);
+    TextConverter converter = new TextConverter(to, given, clock);
     Literal literal = new Literal();
     boolean staysText =
         !given && (from.typeId() == Type.TypeID.STRING || from.typeId() == Type.TypeID.BINARY);
@@ -59,9 +58,9 @@ interface StoredConverter {
     return converted;
   }
 
-  private static StoredConverter maps(MapType from, MapType to, @Nullable ZoneId timezone) {
-    StoredConverter keys = between(from.keyType(), to.keyType(), false, timezone);
-    StoredConverter values = between(from.valueType(), to.valueType(), false, timezone);
+  private static StoredConverter maps(MapType from, MapType to, @Nullable WallClock clock) {
+    StoredConverter keys = between(from.keyType(), to.keyType(), false, clock);
+    StoredConverter values = between(from.valueType(), to.valueType(), false, clock);
     return value -> {
       Entries entries = (Entries) value;
       List<Object> converted = new ArrayList<>();
@@ -77,7 +76,7 @@ interface StoredConverter {
   }
 
   private static StoredConverter structs(
-      StructType from, StructType to, @Nullable ZoneId timezone) {
+      StructType from, StructType to, @Nullable WallClock clock) {
     int[] positions = StoredTypes.positions(from, to);
     StoredConverter[] fields = new StoredConverter[positions.length];
     for (int i = 0; i < fields.length; i++) {
@@ -87,7 +86,7 @@ interface StoredConverter {
               ? value -> {
                 throw new Misfit(field.name() + ": " + StoredText.of(field.type(), value));
               }
-              : between(field.type(), to.fields().get(positions[i]).type(), false, timezone);
+              : between(field.type(), to.fields().get(positions[i]).type(), false, clock);
     }
     return value -> {
       @Nullable Object[] converted = new Object[to.fields().size()];

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How the types of files that carry their own, such as Parquet, meet each other and a table's. */
 public final class StoredTypes {
-  static final int MAX_PRECISION = 38;
+  public static final int MAX_PRECISION = 38;
 
   private StoredTypes() {}
 
@@ -62,15 +62,41 @@ public final class StoredTypes {
    * The table's type, with the promotions and added fields that Iceberg makes without a rewrite.
    */
   static Type promote(Type inTable, Type inFile) {
-    return merge(
-        inTable,
-        inFile,
-        (table, file) -> {
-          Type both = joinPrimitives(table, file);
-          return both != null && TypeUtil.isPromotionAllowed(table, both.asPrimitiveType())
-              ? both
-              : table;
-        });
+    return settle(
+        merge(
+            inTable,
+            inFile,
+            (table, file) -> {
+              Type both = joinPrimitives(table, file);
+              return both != null && TypeUtil.isPromotionAllowed(table, both.asPrimitiveType())
+                  ? both
+                  : table;
+            }));
+  }
+
+  /** Whether a writer had no type for a field, having seen only nulls or empty lists. */
+  public static boolean isUnknown(Type type) {
+    return type.typeId() == Type.TypeID.UNKNOWN;
+  }
+
+  /** Makes a type fit for a table: an unknown field waits for a value, or else is a string. */
+  static Type settle(Type type) {
+    if (type.isStructType()) {
+      List<NestedField> all = type.asStructType().fields();
+      boolean anyKnown = all.stream().anyMatch(field -> !isUnknown(field.type()));
+      Map<String, Type> fields = new LinkedHashMap<>();
+      all.stream()
+          .filter(field -> !anyKnown || !isUnknown(field.type()))
+          .forEach(field -> fields.put(field.name(), settle(field.type())));
+      return struct(fields);
+    }
+    if (type.isListType()) {
+      return list(settle(type.asListType().elementType()));
+    }
+    if (type.isMapType()) {
+      return map(settle(type.asMapType().keyType()), settle(type.asMapType().valueType()));
+    }
+    return isUnknown(type) ? Types.StringType.get() : type;
   }
 
   /** Where each field of one struct is in another, in any letter case; -1 where it is not. */
@@ -91,6 +117,9 @@ public final class StoredTypes {
   }
 
   private static Type merge(Type one, Type other, BinaryOperator<Type> leaves) {
+    if (isUnknown(one) || isUnknown(other)) {
+      return isUnknown(other) ? one : other;
+    }
     if (one.isStructType() && other.isStructType()) {
       Map<String, Type> fields = new LinkedHashMap<>();
       one.asStructType().fields().forEach(field -> fields.put(field.name(), field.type()));

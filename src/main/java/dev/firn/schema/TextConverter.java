@@ -2,10 +2,6 @@ package dev.firn.schema;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type;
@@ -26,12 +22,12 @@ final class TextConverter {
 
   private final Type type;
   private final boolean given;
-  private final @Nullable ZoneId timezone;
+  private final @Nullable WallClock clock;
 
-  TextConverter(Type type, boolean given, @Nullable ZoneId timezone) {
+  TextConverter(Type type, boolean given, @Nullable WallClock clock) {
     this.type = type;
     this.given = given;
-    this.timezone = timezone;
+    this.clock = clock;
   }
 
   /** Dates are days and timestamps microseconds since 1970. */
@@ -121,17 +117,10 @@ final class TextConverter {
     if (zonedColumn == (literal.kind() == Kind.ZONED_TIMESTAMP)) {
       return micros;
     }
-    if (timezone == null) {
+    if (clock == null) {
       throw misfit(literal);
     }
-    long second = Math.floorDiv(micros, Moment.MICROS_PER_SECOND);
-    if (zonedColumn) {
-      LocalDateTime local = LocalDateTime.ofEpochSecond(second, 0, ZoneOffset.UTC);
-      return micros
-          - timezone.getRules().getOffset(local).getTotalSeconds() * Moment.MICROS_PER_SECOND;
-    }
-    ZoneOffset offset = timezone.getRules().getOffset(Instant.ofEpochSecond(second));
-    return micros + offset.getTotalSeconds() * Moment.MICROS_PER_SECOND;
+    return zonedColumn ? clock.toInstant(micros) : clock.toLocal(micros);
   }
 
   private static String toUuid(Literal literal) {

@@ -11,6 +11,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemLoopException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -111,10 +112,16 @@ final class FolderSource implements Source {
 
   private Optional<SourceFile> stat(Path path) {
     try {
-      BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
+      // A link that leads nowhere is listed as itself, so that it is held and not overlooked.
+      BasicFileAttributes own =
+          Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+      BasicFileAttributes found =
+          own.isSymbolicLink() && Files.exists(path)
+              ? Files.readAttributes(path, BasicFileAttributes.class)
+              : own;
       Instant modified = found.lastModifiedTime().toInstant();
       String version = found.size() + "-" + ChronoUnit.MICROS.between(Instant.EPOCH, modified);
-      return found.isRegularFile()
+      return found.isRegularFile() || found.isSymbolicLink()
           ? Optional.of(
               new SourceFile(url + root.relativize(path), version, found.size(), modified))
           : Optional.empty();
@@ -143,7 +150,9 @@ final class FolderSource implements Source {
         }
       };
     } catch (NoSuchFileException gone) {
-      throw new FileChanged(file);
+      throw Files.isSymbolicLink(path(file))
+          ? new FileUnavailable("The link leads nowhere. Restore what it points to, or remove it.")
+          : new FileChanged(file);
     } catch (IOException e) {
       throw explain(path(file), e);
     }

@@ -120,7 +120,8 @@ final class S3Source implements Source {
     } catch (NoSuchKeyException gone) {
       throw new FileChanged(file);
     } catch (InvalidObjectStateException archived) {
-      throw new FileArchived(file);
+      throw new FileUnavailable(
+          "The object is archived. Restore it in S3 and sync with --retry-held, or exclude it.");
     } catch (SdkException e) {
       if (e instanceof S3Exception refusal && refusal.statusCode() == PRECONDITION_FAILED) {
         throw new FileChanged(file);

@@ -35,9 +35,10 @@ import org.jspecify.annotations.Nullable;
 /** Takes a planned batch forward: writes and records it, or else acts on what reading it found. */
 final class BatchLoader {
   /**
-   * Each refusal settles files or columns, so a batch needs few. This bounds a fault in that logic.
+   * A round that commits no rows settles files or columns, so a batch needs few. This bounds a
+   * fault in that logic.
    */
-  private static final int MAX_REFUSALS = 20;
+  private static final int MAX_DETOURS = 20;
 
   private final Sync.Context context;
   private final FileStream stream;
@@ -45,7 +46,7 @@ final class BatchLoader {
   private final Backlog backlog;
   private final Tallies tallies;
   private final boolean firstSync;
-  private int refusals;
+  private int detours;
 
   BatchLoader(
       Sync.Context context,
@@ -63,9 +64,15 @@ final class BatchLoader {
 
   /** Surveys every pending file, so that types never come from a sample, and creates the table. */
   void createTable(CursorIndex index, Conditions conditions) {
+    countDetour();
     backlog.dropSettled(index, conditions);
     Findings findings =
-        Survey.run(context.reader(), stream, backlog.remaining().toList(), context.listener());
+        Survey.run(
+            context.reader(),
+            stream,
+            backlog.remaining().toList(),
+            index.spellings(),
+            context.listener());
     if (findings.rows() == 0) {
       setAside(findings, index, List.of());
       return;
@@ -89,6 +96,7 @@ final class BatchLoader {
   void load(Pin pin, CursorIndex index, List<SourceFile> batch, Conditions conditions) {
     Target target = new Target(pin.schema().columns(), index.spellings(), settings.values());
     if (prepare(pin, target)) {
+      countDetour();
       return;
     }
     Stamp stamp = new Stamp(index.nextBatchTime(Instant.now()), firstSync);
@@ -139,7 +147,7 @@ final class BatchLoader {
     context.cursor().record(index, entries);
     tallies.addEmpty(attempt.findings().empty());
     backlog.remove(attempt.batch);
-    refusals = 0;
+    detours = 0;
     finished(Step.RECORD);
   }
 
@@ -147,14 +155,21 @@ final class BatchLoader {
    * After a refusal: changes the schema for the good files, and takes the others out of the batch.
    */
   private void adapt(Pin pin, CursorIndex index, Findings findings) {
-    if (++refusals > MAX_REFUSALS) {
-      throw Failure.passing(
-          "A batch was refused %d times in a row, which is a fault in firn. Nothing of it was loaded."
-              .formatted(MAX_REFUSALS));
-    }
-    evolve(pin, findings.draft().changes());
+    countDetour();
+    List<ColumnChange> changes = findings.draft().changes();
+    evolve(pin, changes);
     tallies.notes(findings.draft().notes());
-    setAside(findings, index, pin.table().schema().columns());
+    // The table may have been altered meanwhile, and a hold must not be tied to a schema it never
+    // met.
+    setAside(findings, index, (changes.isEmpty() ? pin.schema() : pin.table().schema()).columns());
+  }
+
+  private void countDetour() {
+    if (++detours > MAX_DETOURS) {
+      throw Failure.passing(
+          "A batch was still not ready to load after %d tries, which is a fault in firn or the catalog. Nothing of it was loaded."
+              .formatted(MAX_DETOURS));
+    }
   }
 
   private void evolve(Pin pin, List<ColumnChange> changes) {
@@ -171,7 +186,7 @@ final class BatchLoader {
     backlog.hold(findings.held());
     backlog.lookAgain(findings.changed());
     if (backlog.isBatchDone()) {
-      refusals = 0;
+      detours = 0;
     }
   }
 
@@ -206,7 +221,7 @@ final class BatchLoader {
       this.reading = reading;
       this.stamp = stamp;
       this.index = index;
-      this.findings = new Findings(target);
+      this.findings = new Findings(target, settings.limits());
     }
 
     boolean isClean() {

@@ -25,7 +25,7 @@ record Delivery(List<Entry.Loaded> entries, List<Map.Entry<String, String>> note
       if (reports.get(i) instanceof FileReport.Read read && read.rows() > 0) {
         delivery.entries.add(new Entry.Loaded(file, read.rows(), batch));
         read.notes().forEach(note -> delivery.notes.add(Map.entry(note, file.url())));
-        if (index.wasLoaded(file)) {
+        if (index.wasLoaded(file.url())) {
           delivery.notes.add(
               Map.entry(
                   "changed since an earlier load and appended again, so " + Rewrites.ADVICE,

@@ -7,8 +7,11 @@ import dev.firn.source.FileStream;
 import dev.firn.source.Source;
 import dev.firn.source.SourceFile;
 import dev.firn.write.Pin;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.iceberg.expressions.Expressions;
 
 /** Stops a stream whose pending files look like rows that its table already has. */
@@ -54,11 +57,44 @@ final class DoubleLoad {
           "all that %s has was loaded from another folder, such as %s"
               .formatted(pin.name(), anyLoaded.get()));
     }
-    long rewritten = pending.stream().filter(index::wasLoaded).count();
+    if (loaded == 0) {
+      return copiedFolder(source, stream, index, pending)
+          .map(
+              folder ->
+                  "most of them have the name and content of a file that was loaded from "
+                      + folder);
+    }
+    long rewritten = pending.stream().map(SourceFile::url).filter(index::wasLoaded).count();
     return loaded >= MANY_FILES && 2 * rewritten > loaded
         ? Optional.of(
             "%s of the %s loaded files have changed at once, as after a copy or a new upload"
                 .formatted(Words.number(rewritten), Words.number(loaded)))
         : Optional.empty();
+  }
+
+  /** A folder that already feeds the table, and of which this new one looks like a copy. */
+  private static Optional<String> copiedFolder(
+      Source source, FileStream stream, CursorIndex index, List<SourceFile> pending) {
+    Map<String, String> versions = new HashMap<>();
+    pending.forEach(
+        file ->
+            versions.put(
+                source.relativePath(file).substring(stream.name().length()), file.version()));
+    Map<String, Integer> copies = new TreeMap<>();
+    index
+        .loadedUrls()
+        .filter(url -> url.startsWith(source.url()))
+        .forEach(
+            url -> {
+              int slash = url.indexOf('/', source.url().length());
+              String version = slash < 0 ? null : versions.get(url.substring(slash));
+              if (version != null && index.isNewest(url, version)) {
+                copies.merge(url.substring(0, slash + 1), 1, Integer::sum);
+              }
+            });
+    return copies.entrySet().stream()
+        .filter(folder -> 2 * folder.getValue() > pending.size())
+        .map(Map.Entry::getKey)
+        .findFirst();
   }
 }

@@ -3,7 +3,9 @@ package dev.firn.sync;
 import static java.util.Objects.requireNonNull;
 
 import dev.firn.format.FileReport;
+import dev.firn.job.ReadSettings;
 import dev.firn.job.Tally;
+import dev.firn.job.Words;
 import dev.firn.schema.ColumnChange;
 import dev.firn.schema.ColumnSurvey;
 import dev.firn.schema.Fault;
@@ -27,6 +29,8 @@ import java.util.stream.Collectors;
  */
 public final class Findings {
   private final SchemaDraft draft;
+  private final int maxColumns;
+  private final FileNotes fileNotes = new FileNotes();
   private final Map<SourceFile, Fault> held = new LinkedHashMap<>();
   private final Map<SourceFile, Fault> misfits = new LinkedHashMap<>();
   private final List<SourceFile> empty = new ArrayList<>();
@@ -35,8 +39,9 @@ public final class Findings {
   private long rows;
   private boolean allHandedOver = true;
 
-  Findings(Target target) {
+  Findings(Target target, ReadSettings.Limits limits) {
     this.draft = new SchemaDraft(target);
+    this.maxColumns = limits.columns();
   }
 
   void add(List<SourceFile> files, List<FileReport> reports) {
@@ -51,6 +56,7 @@ public final class Findings {
         empty.add(file);
       } else {
         readable.put(file, read);
+        read.notes().forEach(note -> fileNotes.add(note, file.url()));
         formats.add(requireNonNull(read.format()));
       }
     }
@@ -81,8 +87,16 @@ public final class Findings {
       List<List<ColumnSurvey>> surveys, Function<List<ColumnSurvey>, List<SourceFile>> filesOf) {
     List<List<ColumnSurvey>> strangers = new ArrayList<>();
     List<List<ColumnSurvey>> members = new ArrayList<>();
-    surveys.forEach(survey -> (draft.isStranger(survey) ? strangers : members).add(survey));
-    members.forEach(draft::learn);
+    for (List<ColumnSurvey> survey : surveys) {
+      if (draft.isStranger(survey)) {
+        strangers.add(survey);
+      } else if (draft.wouldExceed(maxColumns, survey)) {
+        filesOf.apply(survey).forEach(file -> held.put(file, tooWide()));
+      } else {
+        draft.learn(survey);
+        members.add(survey);
+      }
+    }
     for (List<ColumnSurvey> survey : members) {
       allHandedOver &= draft.isNamedRight(survey);
       draft.add(survey, filesOf.apply(survey).get(0).url());
@@ -101,6 +115,12 @@ public final class Findings {
     } else {
       draft.learn(read.columns()); // It was tried against the wrong column, and is read again.
     }
+  }
+
+  private Fault tooWide() {
+    return Fault.of(
+        "With this file's columns the table would have more than the limit of %s. If that is right, raise limits.columns."
+            .formatted(Words.number(maxColumns)));
   }
 
   private static Fault stranger(List<ColumnSurvey> survey) {
@@ -140,6 +160,11 @@ public final class Findings {
 
   List<SourceFile> changed() {
     return changed;
+  }
+
+  /** What was assumed of the files that could be read. */
+  public List<String> fileNotes() {
+    return fileNotes.lines();
   }
 
   public long rows() {

@@ -4,6 +4,7 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.firn.cursor.Conditions;
 import dev.firn.cursor.CursorIndex;
+import dev.firn.cursor.Entry;
 import dev.firn.cursor.Recovery;
 import dev.firn.cursor.TableKey;
 import dev.firn.job.Failure;
@@ -17,7 +18,6 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -80,21 +80,14 @@ final class StreamSync {
     finished(Step.PIN);
 
     Conditions conditions = Conditions.of(stream.settings().reading(), pin);
-    if (backlog == null) {
-      backlog =
-          new Backlog(context.source(), stream, entries, conditions, context.options().retryHeld());
-    }
-    Backlog files = backlog;
-    pin.ifPresent(
-        found ->
-            context
-                .cursor()
-                .record(
-                    entries,
-                    Recovery.missingEntries(context.spark(), found, entries, files::remaining)));
-    tallies.settleDoubts(entries);
+    Backlog files =
+        recover(
+            pin,
+            entries,
+            loader == null || backlog == null ? list(entries, conditions) : backlog,
+            conditions);
+    backlog = files;
     finished(Step.RECOVER);
-
     if (loader == null) {
       loader = start(pin, entries, files, conditions);
     }
@@ -109,6 +102,25 @@ final class StreamSync {
       loader.load(pin.get(), entries, batch, conditions);
     }
     return !files.isEmpty();
+  }
+
+  private Backlog list(CursorIndex entries, Conditions conditions) {
+    return new Backlog(
+        context.source(), stream, entries, conditions, context.options().retryHeld());
+  }
+
+  /** Records the rows that the cursor lacks, and gives the backlog that then holds. */
+  private Backlog recover(
+      Optional<Pin> pin, CursorIndex entries, Backlog files, Conditions conditions) {
+    List<Entry.Loaded> missing =
+        pin.map(found -> Recovery.missingEntries(context.spark(), found, entries, files::remaining))
+            .orElse(List.of());
+    // The listing took a file for done if it had gone back to the version before the recovered one.
+    boolean stale =
+        loader == null && missing.stream().map(Entry.Loaded::url).anyMatch(entries::wasLoaded);
+    context.cursor().record(entries, missing);
+    tallies.settleDoubts(entries);
+    return stale ? list(entries, conditions) : files;
   }
 
   private BatchLoader start(
@@ -128,9 +140,7 @@ final class StreamSync {
    * settles.
    */
   private boolean isSetback(Throwable thrown) {
-    if (!(thrown instanceof Exception)
-        || context.lake().explain(thrown).needsPerson()
-        || isCausedBy(thrown, BadRequestException.class)) {
+    if (!(thrown instanceof Exception) || context.lake().explain(thrown).needsPerson()) {
       return false;
     }
     return Stream.of(

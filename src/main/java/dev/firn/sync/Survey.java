@@ -15,9 +15,14 @@ public final class Survey {
   private Survey() {}
 
   public static Findings run(
-      BatchReader reader, FileStream stream, List<SourceFile> files, SyncListener listener) {
+      BatchReader reader,
+      FileStream stream,
+      List<SourceFile> files,
+      Spellings remembered,
+      SyncListener listener) {
     ReadSettings settings = stream.settings().reading();
-    Findings findings = new Findings(Target.withoutTable(Spellings.NONE, settings.values()));
+    Findings findings =
+        new Findings(Target.withoutTable(remembered, settings.values()), settings.limits());
     Deque<SourceFile> queue = new ArrayDeque<>(files);
     while (!queue.isEmpty()) {
       List<SourceFile> batch = Backlog.take(queue, stream.settings());

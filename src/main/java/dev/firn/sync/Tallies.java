@@ -5,16 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.firn.cursor.CursorIndex;
 import dev.firn.cursor.Entry;
 import dev.firn.job.Failure;
-import dev.firn.job.Tally;
 import dev.firn.source.FileStream;
 import dev.firn.source.SourceFile;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Adds up what a run has done for one stream. */
 final class Tallies {
   private final Set<String> notes = new LinkedHashSet<>();
-  private final Map<String, Tally> fileNotes = new LinkedHashMap<>();
+  private final FileNotes fileNotes = new FileNotes();
 
   /** Batches whose commit was sent, or was about to be, and is not known to have landed. */
   private final Set<Delivery> inDoubt = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -59,23 +56,20 @@ final class Tallies {
       rows += entry.rows();
       bytes += requireNonNull(entry.size());
     }
-    delivery
-        .notes()
-        .forEach(
-            note ->
-                fileNotes
-                    .computeIfAbsent(note.getKey(), unused -> new Tally())
-                    .add(note.getValue()));
+    delivery.notes().forEach(note -> fileNotes.add(note.getKey(), note.getValue()));
   }
 
   void addEmpty(List<SourceFile> empty) {
+    empty.stream()
+        .filter(file -> file.size() > 0)
+        .forEach(file -> fileNotes.add("not empty, but without rows", file.url()));
     files += empty.size();
     bytes += empty.stream().mapToLong(SourceFile::size).sum();
   }
 
   StreamSummary summary(FileStream stream, @Nullable Backlog backlog, @Nullable Failure failure) {
     List<String> all = new ArrayList<>(notes);
-    fileNotes.forEach((note, about) -> all.add(about.names() + ": " + note));
+    all.addAll(fileNotes.lines());
     if (backlog == null) {
       return new StreamSummary(
           stream.name(), stream.table(), 0, files, 0, rows, bytes, all, new TreeMap<>(), failure);

@@ -30,7 +30,10 @@ public record Pin(String name, LakeTable table, TableMetadata metadata) {
     return metadata.schema();
   }
 
-  /** Whether the statistics allow that the pinned snapshot has such rows. No rows are read. */
+  /**
+   * Whether the statistics allow that the table has such rows. Ask before writing, which moves the
+   * table past its pin.
+   */
   public boolean mayHaveRows(Expression filter) {
     Long snapshot = History.head(metadata);
     if (snapshot == null) {

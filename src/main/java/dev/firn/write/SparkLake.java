@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.firn.catalog.Lake;
 import dev.firn.catalog.Proxies;
 import java.lang.reflect.Proxy;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -65,6 +66,9 @@ public final class SparkLake implements AutoCloseable {
       OPEN.put(id, this);
       SparkSession own = engine.get().newSession();
       PINNED.forEach(own.conf()::set);
+      // These would stage a commit, or send it to a branch, where readers of the table do not see
+      // it.
+      List.of("spark.wap.id", "spark.wap.branch").forEach(own.conf()::unset);
       String prefix = "spark.sql.catalog." + CATALOG;
       own.conf().set(prefix, GatedCatalog.class.getName());
       own.conf().set(prefix + "." + GatedCatalog.LAKE, id);

@@ -93,7 +93,11 @@ public final class Tables {
           update.moveBefore(add.name(), firstOwn.get());
         }
       } else {
-        update.unionByNameWith(StoredTypes.schema(Map.of(change.name(), change.type())));
+        NestedField wider =
+            StoredTypes.schema(Map.of(change.name(), change.type())).columns().get(0);
+        // A union would also make the column optional if this one were.
+        boolean required = pin.schema().asStruct().field(change.name()).isRequired();
+        update.unionByNameWith(new Schema(required ? wider.asRequired() : wider));
       }
     }
     update.commit();

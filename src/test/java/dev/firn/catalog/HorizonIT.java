@@ -3,6 +3,7 @@ package dev.firn.catalog;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.firn.sync.StreamSummary;
 import dev.firn.testing.HorizonStandIn;
 import dev.firn.testing.HorizonStandIn.Reply;
 import dev.firn.testing.Minio;
@@ -10,6 +11,7 @@ import dev.firn.testing.Programs;
 import dev.firn.testing.RestCatalog;
 import dev.firn.testing.Shop;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -212,6 +214,48 @@ class HorizonIT {
         "orders", apply -> Reply.error(403, "ForbiddenException", "Authorization failed"));
     assertThat(shop.firn("sync").expect(2).err()).contains("OWNERSHIP");
     assertThat(shop.ids()).isEmpty();
+  }
+
+  @Test
+  void aBusyCatalogIsWorthAnotherRunAndARefusedRequestIsNot() {
+    shop.horizon.onNextCommit(
+        "orders", apply -> Reply.error(400, "BadRequestException", "Not supported"));
+    assertThat(shop.firn("sync").expect(2).err()).contains("Not supported");
+    shop.horizon.busy = true;
+    assertThat(
+            shop.firn("sync", "destination.properties.rest.client.max-retries=1").expect(1).err())
+        .doesNotContain("GRANT");
+  }
+
+  @Test
+  void aTableMayHaveTheNameOfAMetadataTable() {
+    assertThat(shop.sync("streams.orders.table=history").rows()).isOne();
+    assertThat(shop.sync("streams.orders.table=history").rows()).isZero();
+    assertThat(RestCatalog.column(shop.admin, "history", "id")).containsExactly(1L);
+  }
+
+  @Test
+  void theSignInGoesThroughTheCatalogsProxy() {
+    int port = URI.create(shop.horizon.uri()).getPort();
+    // The stand-in answers whatever it is asked for, so it can play the proxy of another.
+    try (HorizonStandIn behind = new HorizonStandIn()) {
+      StreamSummary summary =
+          shop.sync(
+              "destination.uri=" + behind.uri(),
+              "destination.properties.rest.client.proxy.hostname=127.0.0.1",
+              "destination.properties.rest.client.proxy.port=" + port);
+      assertThat(summary.rows()).isOne();
+      assertThat(behind.signIns).hasValue(0);
+    }
+  }
+
+  @Test
+  void theVerboseLogMasksSecrets() {
+    shop.horizon.onNextCommit(
+        "orders", apply -> Reply.error(504, "Timeout", "for " + HorizonStandIn.PAT));
+    assertThat(shop.firn("sync --verbose").expect(0).err())
+        .contains(" INFO ", "for ****")
+        .doesNotContain(HorizonStandIn.PAT);
   }
 
   @Test

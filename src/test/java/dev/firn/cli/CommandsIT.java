@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.firn.testing.Json;
 import dev.firn.testing.Programs;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -63,6 +65,36 @@ class CommandsIT extends LocalRun {
     assertThat(firn("query", "select * from missing").expect(2).err())
         .contains("missing", "cannot be found");
     assertThat(firn("query", "select 1/0").expect(2).err()).contains("Division by zero");
+  }
+
+  @Test
+  void aFailureStillGivesOneJsonObject() {
+    assertThat(firn("sync", "--json", "--nope").expect(2).json()).containsKey("error");
+    Map<String, Object> late =
+        firn("query", "select 1 / (id - 3) from range(0, 4, 1, 2)", "--json").expect(2).json();
+    assertThat(Json.objects(late.get("rows"))).hasSize(2);
+    assertThat(late.get("error").toString()).contains("Division by zero");
+  }
+
+  @Test
+  void aResultThatCannotBeWrittenIsAFailure() {
+    PrintWriter closed = new PrintWriter(new StringWriter());
+    closed.close();
+    Console console = new Console(closed, new PrintWriter(new StringWriter()), false);
+    assertThat(
+            Main.run(
+                new String[] {"--version"},
+                new Surroundings(console, folder, Map.of(), InProcess.spark())))
+        .isOne();
+  }
+
+  @Test
+  void discoverAndSyncSayWhatTheyAssumed() {
+    write("s/1.csv", "Sales\nid,t\n1,a\n");
+    write("s/2.csv", "id,t\n");
+    assertThat(firn("discover").out()).contains("1.csv: skipped the title");
+    assertThat(firn("sync").out())
+        .contains("1.csv: skipped the title", "2.csv: not empty, but without rows");
   }
 
   @Test

@@ -12,6 +12,10 @@ import org.apache.spark.sql.SparkSession;
 public final class InProcess {
   private static final Engine ENGINE = new Engine();
 
+  static {
+    Logging.silence();
+  }
+
   private InProcess() {}
 
   public static Supplier<SparkSession> spark() {
@@ -33,6 +37,7 @@ public final class InProcess {
     StringWriter err = new StringWriter();
     Console console = new Console(new PrintWriter(out), new PrintWriter(err), terminal);
     int code = Main.run(arguments, new Surroundings(console, folder, environment, spark));
+    Logging.silence();
     return new Programs.Output(code, out.toString(), err.toString());
   }
 }

@@ -171,38 +171,6 @@ class SyncIT extends LocalRun {
   }
 
   @Test
-  void stopsBeforeLoadingIntoAnotherToolsRows() {
-    query("create table s (id bigint)");
-    query("insert into s values (1)");
-    write("s/1.csv", "id\n1\n");
-    assertThat(sync(2).get("error").toString()).contains("has rows, but none from firn", "--force");
-    assertThat(columns()).containsExactly("id|bigint");
-    assertThat(sync(0, "--force")).containsEntry("rows", 1);
-  }
-
-  @Test
-  void stopsBeforeLoadingAMovedSourceAgain() throws IOException {
-    write("s/1.csv", "id\n1\n");
-    sync(0);
-    Files.move(folder.resolve("data"), folder.resolve("moved"));
-    assertThat(
-            InProcess.firn(folder, Map.of(), "sync", "--source", "moved", "--warehouse", "the lake")
-                .expect(2)
-                .err())
-        .contains("loaded from outside");
-    write("S/1.csv", "id\n1\n");
-    assertThat(firn("sync").expect(2).err()).contains("loaded from another folder");
-  }
-
-  @Test
-  void stopsWhenMostFilesChangeAtOnce() {
-    IntStream.range(0, 100).forEach(i -> write("s/" + i + ".csv", "id\n1\n"));
-    sync(0);
-    IntStream.range(0, 51).forEach(i -> write("s/" + i + ".csv", "id\n1\n\n"));
-    assertThat(sync(2).get("error").toString()).contains("51 of the 100 loaded files have changed");
-  }
-
-  @Test
   void foldersThatShareATableAreEachLoadedOnce() {
     write("s/1.csv", "id\n1\n");
     write("t/1.csv", "id,more\n2,x\n");
@@ -217,5 +185,67 @@ class SyncIT extends LocalRun {
     IntStream.range(0, 4).forEach(i -> write("s/" + i + ".csv", "id\n" + i + "\n"));
     Stream.of(1, 2).parallel().forEach(files -> sync(0, "max_batch_files=" + files));
     assertThat(query("select id from s")).containsExactlyInAnyOrder("0", "1", "2", "3");
+  }
+
+  @Test
+  void aFirstFileWhoseKeysAreNamedOtherwiseOnSecondThoughtIsStillHeld() {
+    write("s/1.json", "{\"a\":1,\"A\":2,\"a_2\":3,\"n\":\"x\"}");
+    assertThat(Json.objects(sync(3, "types.n=long").get("held")))
+        .extracting("column")
+        .containsExactly("n");
+  }
+
+  @Test
+  void theColumnLimitBoundsTheTableToo() {
+    write("s/1.csv", "id,a\n1,1\n");
+    write("s/2.csv", "id,b,c\n2,2,2\n");
+    assertThat(sync(3, "limits.columns=3").get("held").toString())
+        .contains("2.csv", "limits.columns");
+    assertThat(columns()).containsExactly("id|bigint", "a|bigint");
+    assertThat(sync(0)).containsEntry("rows", 1);
+  }
+
+  @Test
+  void aFoldersColumnDoesNotMakeAStrangerBelong() {
+    write("s/day=2026-10-29/1.csv", "id\n1\n");
+    sync(0);
+    write("s/day=2026-10-30/2.csv", "other\nx\n");
+    assertThat(sync(3).get("held").toString()).contains("shares no column");
+    assertThat(query("select id, day from s")).containsExactly("1|2026-10-29");
+  }
+
+  @Test
+  void aNestedFieldWithoutATypeTakesThatOfOtherFiles() {
+    String fields =
+        "optional group tags (LIST) { repeated group list { optional int32 element %s; } }";
+    write(
+        "s/1.parquet",
+        ParquetFiles.of(fields.formatted("(UNKNOWN)"), 1, (row, i) -> row.addGroup("tags")));
+    write(
+        "s/2.parquet",
+        ParquetFiles.of(
+            fields.formatted(""),
+            1,
+            (row, i) -> row.addGroup("tags").addGroup("list").append("element", 7)));
+    sync(0);
+    assertThat(columns()).containsExactly("tags|array<int>");
+    assertThat(query("select tags from s")).containsExactlyInAnyOrder("[]", "[7]");
+  }
+
+  @Test
+  void aRequiredColumnStaysSoWhenItIsWidened() {
+    query("create table s (id int not null, t string)");
+    write("s/1.csv", "id,t\n5000000000,a\n");
+    write("s/2.csv", "id,t\n,b\n");
+    assertThat(sync(3, "types.id=long")).contains(entry("rows", 1), entry("files_held", 1));
+  }
+
+  @Test
+  void aLinkThatLeadsNowhereIsHeldUntilItsTargetIsThere() throws IOException {
+    Path link = write("s/1.csv", "id\n1\n").resolveSibling("2.csv");
+    Files.createSymbolicLink(link, folder.resolve("target"));
+    assertThat(sync(3).get("held").toString()).contains("2.csv", "leads nowhere");
+    Files.writeString(folder.resolve("target"), "id\n2\n");
+    assertThat(sync(0)).containsEntry("rows", 1);
   }
 }

@@ -92,6 +92,27 @@ class JobLoaderTest {
   }
 
   @Test
+  void setLaysAMappingOverTheJobsAndNullTakesAValueAway() {
+    StreamSettings settings =
+        load(
+                "defaults: {types: {a: long}, table: t, null_values: NULL}",
+                "defaults.types={b: date}",
+                "defaults.table=null")
+            .defaults();
+    assertThat(settings.reading().values().types()).containsOnlyKeys("a", "b");
+    assertThat(settings.reading().values().nullValues()).containsExactly("NULL");
+    assertThat(settings.table()).isNull();
+  }
+
+  @Test
+  void anEmptyReferenceIsNoSetting() {
+    Job job =
+        load(
+            "{source: {url: data, region: '${R:-}'}, destination: {type: rest, uri: 'http://127.0.0.1:1', credential: '${C:-}', token: t}}");
+    assertThat(((Destination.Rest) job.destination()).credential()).isNull();
+  }
+
+  @Test
   void referencesAreReplacedOnce() throws IOException {
     environment.put("A", "${B}$1");
     Files.writeString(folder.resolve("word"), "file\n");
@@ -152,6 +173,7 @@ class JobLoaderTest {
       strings = {
         "destination:\n  pat: hunter2: x",
         "source: {url: 's3://key:hunter2@b/'}",
+        "source: {secret_access_key:hunter2}",
         "destination: {type: rest, uri: 'http://u:hunter2@h'}"
       })
   void aMistakeNeverRepeatsASecret(String yaml) {

@@ -90,6 +90,40 @@ class CsvTest {
   }
 
   @Test
+  void aCommaInsideValuesDoesNotMakeTheHeaderATitle() {
+    Reads.file("a.csv", "name;price\nfig;1,5;\npear;2,5;\nplum;3,5;")
+        .assertColumns("name string", "price string")
+        .assertRows("fig|1,5", "pear|2,5", "plum|3,5");
+    Reads.file("a.csv", "id,tags,note\n1,a|b\n2,c|d\n3,e|f,x", "csv.pad_short_rows=true")
+        .assertColumns("id long", "tags string", "note string");
+    Reads.file("a.csv", "id,tags,note\n1,a|b\n2,c|d\n3,e|f,x").assertHeld(2, "pad_short_rows");
+    Reads.file("a.csv", "Sales, by city\nid;price\n1;1,5\n2;2,5").assertRows("1|1,5", "2|2,5");
+  }
+
+  @Test
+  void aTableNeverLoadsAsOneColumnOfWholeLines() {
+    String statement =
+        "Statement\nIBAN;DE12\nday;amount;text\n2026-01-01;12%s;Rent\n2026-01-02;7%<s;Food";
+    Reads.file("a.csv", statement.formatted("")).assertHeld(3, "skip_rows: 2");
+    Reads.file("a.csv", statement.formatted(",50")).assertHeld(3, "skip_rows: 2");
+    Reads.file("a.csv", "Report\nid;name\n1;Ann;\n2;Bob;").assertRows("1|Ann", "2|Bob");
+    Reads.file("a.csv", "id;\"size\" cm\n1;5\n2;6").assertHeld(1, "closing quote");
+    Reads.file("a.csv", "a;b;c;d;e\n1;2;3;4;5\n", "limits.columns=2")
+        .assertHeld(1, "limits.columns");
+    Reads.file("a.csv", "text\na\nb; c\nd\ne\nf\ng; h\n").assertColumns("text string");
+  }
+
+  @Test
+  void quotingCanBeTurnedOff() {
+    Reads.file("a.tsv", "a\tb\n\"Hi\"\t\"6\n", "csv.quote=").assertRows("\"Hi\"|\"6");
+  }
+
+  @Test
+  void proseWithManyBlankLinesIsNotATable() {
+    Reads.file("a.txt", "No data today" + "\r\n".repeat(2000)).assertHeld(null, "format");
+  }
+
+  @Test
   void aRecordPastALimitIsHeld() {
     Reads.file("a.csv", "a,b\n1,\"" + "x".repeat(500_000), "limits.record_size=20KB")
         .assertHeld(2, "limits.record_size");

@@ -44,6 +44,8 @@ class JsonTest {
 
   @Test
   void whatIsNotAnObjectGoesToTheColumnValue() {
+    Reads.file("a.jsonl", "[]\n[1, 2]\n").assertRows("[]", "[1,2]");
+    Reads.file("a.json", "[][{\"a\":1}]").assertRows("1");
     Reads.file("a.json", "[1, 2]").assertColumns("value long").assertRows("1", "2");
     Reads.file("a.jsonl", "[1, 2]\n[3]\n").assertRows("[1,2]", "[3]");
     Reads.file("a.jsonl", "{\"a\":1}\n[2, 3]\n").assertRows("1|null", "null|[2,3]");

@@ -40,6 +40,28 @@ class XmlTest {
   }
 
   @Test
+  void whatIsLeftOutOrAssumedGetsANote() {
+    Reads.file("a.xml", "<r store='12'><o a='1'/><o a='2'/></r>")
+        .assertRows("1", "2")
+        .assertNote("attributes of <r>, such as store");
+    Reads.file("a.xml", "<r><made>today</made><o a='1'/></r>").assertNote("took the root <r>");
+    Reads.file("a.xml", "<r><o><d>Use <b>A</b> now</d></o></r>").assertNote("<d> mixes text");
+  }
+
+  @Test
+  void anEmptyFirstDocumentDoesNotChooseTheRows() {
+    Reads.file("a.xml", "<r/><r><o a='1'/><o a='2'/></r>").assertRows("1", "2");
+  }
+
+  @Test
+  void aWrongRowTagIsHeldWhereTheRootsAreTheRows() {
+    Reads.file("a.xml", "<e id='1'/><e id='2'/>", "xml.row_tag=row").assertHeld(null, "<e>");
+    Reads.file("a.xml", "<e id='1'/>", "xml.row_tag=E").assertHeld(null, "<e>");
+    Reads.file("a.xml", "<e>text</e>", "xml.row_tag=row").assertHeld(null, "<e>");
+    Reads.file("a.xml", "<rows made='today'/>", "xml.row_tag=row").assertRows();
+  }
+
+  @Test
   void aDeclaredEncodingIsObeyed() {
     Reads.file(
             "a.xml",

@@ -150,6 +150,23 @@ class TypesTest {
   }
 
   @Test
+  void aTimeInAClockChangeGetsANote() {
+    Reads.file("a.csv", column("2026-10-25 02:30:00"), "timezone=Europe/Rome")
+        .assertRows(Instant.parse("2026-10-25T00:30:00Z").getEpochSecond() + "000000")
+        .assertNote("clock change");
+    assertThat(Reads.file("a.csv", column("2026-10-25 03:30:00"), "timezone=Europe/Rome").notes())
+        .isEmpty();
+  }
+
+  @Test
+  void adviceOnNullValuesKeepsThoseOfTheJob() {
+    Reads.into("long", "a.csv", column("none"), "null_values=[NA]")
+        .assertHeld(2, "null_values: [\"NA\",\"none\"]");
+    Reads.into("long", "a.csv", column("none"), "null_values.v=[NA]")
+        .assertHeld(2, "null_values: {v: [\"NA\",\"none\"]}");
+  }
+
+  @Test
   void digitsBeyondMicrosecondsAreCutWithANote() {
     Reads.file("a.csv", column("1970-01-01T00:00:00.123456789Z"))
         .assertRows("123456")

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.firn.cli.InProcess;
 import dev.firn.cursor.CursorTable;
 import dev.firn.cursor.TableKey;
+import dev.firn.sync.SyncListener.Pass;
 import dev.firn.sync.SyncListener.Step;
 import dev.firn.testing.RestCatalog;
 import dev.firn.testing.Shop;
@@ -99,6 +100,17 @@ class ChangesUnderfootIT extends ExactlyOnce {
       assertThat(shop.sync().filesLoaded()).isOne();
     }
     shop.admin.drop("firn_files");
+    assertRows(1, 2, 1);
+  }
+
+  @Test
+  void goingBackIsAChangeThoughTheRunBetweenDiedAfterItsCommit() {
+    shop.upload("1.csv", 1);
+    shop.sync();
+    shop.upload("1.csv", 2);
+    dieAfter(Step.GATE, 1);
+    shop.upload("1.csv", 1);
+    assertThat(shop.sync().filesLoaded()).isOne();
     assertRows(1, 2, 1);
   }
 

@@ -47,15 +47,20 @@ class CommitFaultsIT extends ExactlyOnce {
     assertRows(1, 2, 3, 4);
   }
 
-  @Test
-  void aCommitThatWasGivenUpLandsLate() {
+  static Stream<Reply> answersToACommitOnItsWay() {
+    return Stream.of(Reply.LOST, Reply.error(409, "CommitFailedException", "locked"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("answersToACommitOnItsWay")
+  void aCommitThatWasGivenUpLandsLate(Reply reply) {
     loadFirstThenUploadSecond();
     AtomicReference<Supplier<Reply>> inFlight = new AtomicReference<>();
     shop.horizon.onNextCommit(
         "orders",
         apply -> {
           inFlight.set(apply);
-          return Reply.LOST;
+          return reply;
         });
     StreamSummary summary =
         shop.sync(

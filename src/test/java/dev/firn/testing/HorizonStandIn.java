@@ -81,6 +81,7 @@ public final class HorizonStandIn implements AutoCloseable {
   public final AtomicInteger commits = new AtomicInteger();
   public volatile Duration tokenLife = Duration.ofHours(1);
   public volatile boolean mayCreate = true;
+  public volatile boolean busy;
 
   public HorizonStandIn() {
     server = Programs.unchecked(() -> HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0));
@@ -142,7 +143,7 @@ public final class HorizonStandIn implements AutoCloseable {
   }
 
   private Reply route(HttpExchange exchange, String body) {
-    String path = exchange.getRequestURI().toString().substring(ROOT.length());
+    String path = StringUtils.substringAfter(exchange.getRequestURI().toString(), ROOT);
     if (path.equals("/v1/oauth/tokens")) {
       return signIn(body);
     }
@@ -151,6 +152,9 @@ public final class HorizonStandIn implements AutoCloseable {
     if (expiry == null || Instant.now().isAfter(expiry)) {
       expiredRequests.incrementAndGet();
       return Reply.error(401, "NotAuthorizedException", "The session token is not valid");
+    }
+    if (busy) {
+      return Reply.error(502, "BadGateway", "Try later");
     }
     if (path.equals("/v1/config?warehouse=" + DATABASE)) {
       return Reply.json(200, Map.of("defaults", Map.of(), "overrides", Map.of("prefix", DATABASE)));

@@ -1,0 +1,44 @@
+package dev.firn.schema;
+
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneRules;
+
+/** Converts between instants and the times of the stream's timezone, for one column of a file. */
+final class WallClock {
+  private final ZoneRules rules;
+  private boolean metChange;
+
+  WallClock(ZoneId zone) {
+    this.rules = zone.getRules();
+  }
+
+  long toInstant(long localMicros) {
+    LocalDateTime local = LocalDateTime.ofEpochSecond(seconds(localMicros), 0, ZoneOffset.UTC);
+    metChange |= rules.getTransition(local) != null;
+    return localMicros - micros(rules.getOffset(local));
+  }
+
+  long toLocal(long instantMicros) {
+    long local =
+        instantMicros + micros(rules.getOffset(Instant.ofEpochSecond(seconds(instantMicros))));
+    metChange |=
+        rules.getTransition(LocalDateTime.ofEpochSecond(seconds(local), 0, ZoneOffset.UTC)) != null;
+    return local;
+  }
+
+  /** Whether a time lay in an hour that a clock change skips or repeats. */
+  boolean metChange() {
+    return metChange;
+  }
+
+  private static long seconds(long micros) {
+    return Math.floorDiv(micros, Moment.MICROS_PER_SECOND);
+  }
+
+  private static long micros(ZoneOffset offset) {
+    return offset.getTotalSeconds() * Moment.MICROS_PER_SECOND;
+  }
+}

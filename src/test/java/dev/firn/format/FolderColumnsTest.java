@@ -1,0 +1,26 @@
+package dev.firn.format;
+
+import dev.firn.testing.Reads;
+import org.junit.jupiter.api.Test;
+
+class FolderColumnsTest {
+  @Test
+  void keyValueFoldersBecomeTypedColumns() {
+    Reads.file(
+            "s/n=7/at=12%3A30/off=5%/sum=a+b/gone=__HIVE_DEFAULT_PARTITION__/x=1.csv", "id\n1\n2\n")
+        .assertColumns("id long", "n long", "at string", "off string", "sum string")
+        .assertRows("1|7|12:30|5%|a+b", "2|7|12:30|5%|a+b");
+  }
+
+  @Test
+  void aRecordsOwnValueStands() {
+    Reads.file("s/land=it/a.csv", "id,Land\n1,fr\n2,\n").assertRows("1|fr", "2|null");
+    Reads.file("s/land=it/a.json", "{\"id\":1}{\"id\":2,\"land\":\"fr\"}")
+        .assertRows("1|it", "2|fr");
+  }
+
+  @Test
+  void theyCanBeTurnedOff() {
+    Reads.file("s/n=7/a.csv", "id\n1\n", "path_columns=false").assertColumns("id long");
+  }
+}
