@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.ProxyInputStream;
@@ -23,14 +24,14 @@ final class Content implements Closeable {
   private static final String GZIP = "\u001f\u008b";
 
   /** First bytes, as Latin-1, of what would otherwise be misread as text. */
-  private static final Map<String, String> UNSUPPORTED =
+  private static final Map<Pattern, String> UNSUPPORTED =
       Map.of(
-          "PK\u0003\u0004", "a zip archive or a workbook",
-          "(µ/ý", "a zstd file",
-          "ý7zXZ\u0000", "an xz file",
-          "BZh91AY&SY", "a bzip2 file",
-          "\u0004\"M\u0018", "an lz4 file",
-          "Obj\u0001", "an Avro file");
+          Pattern.compile("PK\u0003\u0004"), "a zip archive or a workbook",
+          Pattern.compile("\\(µ/ý"), "a zstd file",
+          Pattern.compile("ý7zXZ\u0000"), "an xz file",
+          Pattern.compile("BZh[1-9]1AY&SY"), "a bzip2 file",
+          Pattern.compile("\u0004\"M\u0018"), "an lz4 file",
+          Pattern.compile("Obj\u0001"), "an Avro file");
 
   private final Source source;
   private final SourceFile file;
@@ -91,8 +92,8 @@ final class Content implements Closeable {
       if (compressed) {
         bytes = peek(gunzip(bytes));
       }
-      for (Map.Entry<String, String> magic : UNSUPPORTED.entrySet()) {
-        if (head.startsWith(magic.getKey())) {
+      for (Map.Entry<Pattern, String> magic : UNSUPPORTED.entrySet()) {
+        if (magic.getKey().matcher(head).lookingAt()) {
           throw BadFile.unsupported(magic.getValue());
         }
       }

@@ -1,5 +1,7 @@
 package dev.firn.format;
 
+import dev.firn.job.Failure;
+import dev.firn.schema.Fault;
 import dev.firn.schema.StoredTypes;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -105,13 +107,16 @@ final class ParquetRecords implements Format.Records {
     return true;
   }
 
-  /** Parquet's reader meets corrupt bytes with every kind of exception. */
+  /** Parquet's reader meets corrupt bytes, and features newer than itself, with any exception. */
   private static <T> T guarded(Callable<T> action) {
     try {
       return action.call();
     } catch (Exception e) {
       BadFile.rethrowIfKnown(e);
-      throw BadFile.corrupt("Parquet file", e);
+      throw new BadFile(
+          Fault.of(
+              "The Parquet file is cut off or corrupt, or uses a feature that Spark's Parquet library lacks (%s). Upload it again, write it anew with default settings, or exclude it."
+                  .formatted(Failure.rootMessage(e))));
     }
   }
 

@@ -101,6 +101,8 @@ class ContentTest {
     Reads.file("notes.txt", "Call the bank\nabout this", "format=csv").assertRows("about this");
     Reads.file("a.orc", "ORC").assertHeld(null, "does not read");
     Reads.file("a.csv", "PK\u0003\u0004").assertHeld(null, "zip");
+    Reads.file("a.csv", "BZh11AY&SY").assertHeld(null, "bzip2");
+    Reads.file("a.csv", "BZh91AY&SY").assertHeld(null, "bzip2");
   }
 
   @ParameterizedTest
