@@ -156,19 +156,22 @@ public final class JobLoader {
   /** A mapping is parsed at once, so that it is laid over the job's key by key. */
   private Node.Mapping assigned(List<String> path, String value) {
     Node.Place place = new Node.Place(SET_FLAG, workingFolder);
-    boolean isProperty = path.size() == 3 && path.get(1).equals("properties");
     return Node.Mapping.of(
         path,
-        value.startsWith("{") && value.endsWith("}") && !isProperty
+        value.startsWith("{") && value.endsWith("}") && !isProperty(path)
             ? Yaml.parse(value, line -> place)
             : new Node.Scalar(place, value, value.equals("null")));
   }
 
   /** Catalog properties have dots in their names, and nothing lies below them. */
   private static List<String> joinProperty(List<String> path) {
-    return path.size() > 3 && path.subList(0, 2).equals(List.of("destination", "properties"))
+    return isProperty(path)
         ? List.of(path.get(0), path.get(1), String.join(".", path.subList(2, path.size())))
         : path;
+  }
+
+  private static boolean isProperty(List<String> path) {
+    return path.size() > 2 && path.subList(0, 2).equals(List.of("destination", "properties"));
   }
 
   private static String literal(String text) {

@@ -105,6 +105,13 @@ class JobLoaderTest {
   }
 
   @Test
+  void onlyACatalogPropertyKeepsBracesAsText() {
+    Job job = load(LOCAL, "streams.properties.types={a: long}", "destination.properties.p={a: b}");
+    assertThat(job.settingsOf("properties").reading().values().types()).containsOnlyKeys("a");
+    assertThat(job.destination().properties()).containsEntry("p", "{a: b}");
+  }
+
+  @Test
   void anEmptyReferenceIsNoSetting() {
     Job job =
         load(
