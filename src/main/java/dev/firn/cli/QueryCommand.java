@@ -104,8 +104,8 @@ final class QueryCommand extends JobCommand {
           printed++, more = rows.hasNext()) {
         console.out().print((printed == 0 ? "" : ",") + rows.next());
       }
-    } catch (
-        Exception e) { // Rows are out already, so the object must be closed with the error in it.
+    } catch (Exception e) {
+      // Rows are out already, so the object must be closed with the error in it.
       Failure failure = Query.explain(lake, e);
       console.out().println("],\"error\":" + JSON.std.asString(failure.getMessage()) + "}");
       report("", failure);

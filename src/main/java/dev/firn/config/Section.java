@@ -76,12 +76,10 @@ final class Section {
 
   /** Whether a key has a value. A secret's reference is not followed unless it may be empty. */
   boolean has(String key) {
-    return node(key)
-        .filter(
-            node ->
-                !(node instanceof Node.Scalar scalar && mayBeEmpty(scalar))
-                    || text(key).isPresent())
-        .isPresent();
+    if (node(key).orElse(null) instanceof Node.Scalar scalar && mayBeEmpty(scalar)) {
+      return text(key).isPresent();
+    }
+    return node(key).isPresent();
   }
 
   /** Whether the value is written as "". */

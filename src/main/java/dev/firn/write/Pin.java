@@ -35,8 +35,7 @@ public record Pin(String name, LakeTable table, TableMetadata metadata) {
    * table past its pin.
    */
   public boolean mayHaveRows(Expression filter) {
-    Long snapshot = History.head(metadata);
-    if (snapshot == null) {
+    if (History.head(metadata) == null) {
       return false;
     }
     try (CloseableIterable<FileScanTask> files =

@@ -14,6 +14,22 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** No row is lost or doubled when a commit goes astray, or upkeep comes between. */
 class CommitFaultsIT extends ExactlyOnce {
+  /** Lets a table's next commit land, acts, and then answers it with another reply than its own. */
+  private void landNextCommit(String table, Runnable beforeReply, Reply reply) {
+    shop.horizon.onNextCommit(
+        table,
+        apply -> {
+          apply.get();
+          beforeReply.run();
+          return reply;
+        });
+  }
+
+  private void aRivalLoadsAThirdFile() {
+    shop.upload("3.csv", 5);
+    shop.sync();
+  }
+
   static Stream<Reply> answersToACommitThatLanded() {
     return Stream.of(
         Reply.LOST,
@@ -28,12 +44,7 @@ class CommitFaultsIT extends ExactlyOnce {
   void aCommitLandsButItsReplySaysOtherwise(Reply reply) {
     loadFirstThenUploadSecond();
     for (String table : List.of("orders", "firn_files")) {
-      shop.horizon.onNextCommit(
-          table,
-          apply -> {
-            apply.get();
-            return reply;
-          });
+      landNextCommit(table, () -> {}, reply);
     }
     assertThat(shop.sync().rows()).isEqualTo(2);
     assertRows(1, 2, 3, 4);
@@ -72,14 +83,7 @@ class CommitFaultsIT extends ExactlyOnce {
   @Test
   void aCommitIsResentAfterARivalHasBuiltOnIt() {
     loadFirstThenUploadSecond();
-    shop.horizon.onNextCommit(
-        "orders",
-        apply -> {
-          apply.get();
-          shop.upload("3.csv", 5);
-          shop.sync();
-          return Reply.SEND_AGAIN;
-        });
+    landNextCommit("orders", this::aRivalLoadsAThirdFile, Reply.SEND_AGAIN);
     shop.sync();
     assertRows(1, 2, 3, 4, 5);
   }
@@ -87,15 +91,13 @@ class CommitFaultsIT extends ExactlyOnce {
   @Test
   void aCommitIsResentAfterItsSnapshotHasExpired() {
     loadFirstThenUploadSecond();
-    shop.horizon.onNextCommit(
+    landNextCommit(
         "orders",
-        apply -> {
-          apply.get();
-          shop.upload("3.csv", 5);
-          shop.sync();
+        () -> {
+          aRivalLoadsAThirdFile();
           expireSnapshots();
-          return Reply.SEND_AGAIN;
-        });
+        },
+        Reply.SEND_AGAIN);
     assertThat(shop.sync().rows()).isEqualTo(2);
     assertRows(1, 2, 3, 4, 5);
   }
@@ -104,12 +106,7 @@ class CommitFaultsIT extends ExactlyOnce {
   void aCompactionsCommitIsResent() {
     loadFirstThenUploadSecond();
     shop.sync();
-    shop.horizon.onNextCommit(
-        "orders",
-        apply -> {
-          apply.get();
-          return Reply.SEND_AGAIN;
-        });
+    landNextCommit("orders", () -> {}, Reply.SEND_AGAIN);
     compact();
     assertRows(1, 2, 3, 4);
   }
