@@ -83,7 +83,7 @@
   </dependencyManagement>
 
   <dependencies>
-    <!-- From the cluster. Parquet, Hadoop, Log4j and Commons Compress, IO and Text come with Spark. -->
+    <!-- From the cluster. Parquet, ORC, Avro, Hadoop, Log4j, the codecs and Commons Compress, IO and Text come with Spark. -->
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_${scala.line}</artifactId>
@@ -213,6 +213,17 @@
       <version>7.3.0</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.ws.xmlschema</groupId>
+      <artifactId>xmlschema-core</artifactId>
+      <version>2.3.2</version>
+    </dependency>
+    <!-- BrotliMember reads this version's fields. -->
+    <dependency>
+      <groupId>org.brotli</groupId>
+      <artifactId>dec</artifactId>
+      <version>0.1.2</version>
+    </dependency>
+    <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
       <version>2.10</version>
@@ -318,6 +329,12 @@
           <groupId>net.jqwik</groupId>
           <artifactId>jqwik</artifactId>
           <version>1.9.3</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer-junit</artifactId>
+          <version>0.24.0</version>
           <scope>test</scope>
         </dependency>
         <dependency>
@@ -456,6 +473,14 @@
                     <relocation>
                       <pattern>org.codehaus.stax2</pattern>
                       <shadedPattern>dev.firn.shaded.stax2</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.ws.commons.schema</pattern>
+                      <shadedPattern>dev.firn.shaded.xmlschema</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.brotli</pattern>
+                      <shadedPattern>dev.firn.shaded.brotli</shadedPattern>
                     </relocation>
                     <relocation>
                       <pattern>org.snakeyaml.engine</pattern>

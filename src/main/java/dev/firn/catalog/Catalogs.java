@@ -25,6 +25,8 @@ final class Catalogs {
 
   private static final String S3_FILE_IO = "org.apache.iceberg.aws.s3.S3FileIO";
 
+  static final String LOCAL_FILE = "catalog.db";
+
   private Catalogs() {}
 
   static Catalog open(Destination destination) {
@@ -76,7 +78,7 @@ final class Catalogs {
           e);
     }
     Map<String, String> properties = new HashMap<>();
-    properties.put("uri", "jdbc:sqlite:" + local.warehouse().resolve("catalog.db").toUri());
+    properties.put("uri", "jdbc:sqlite:" + local.warehouse().resolve(LOCAL_FILE).toUri());
     properties.put("warehouse", "file://" + local.warehouse());
     properties.put("jdbc.schema-version", "V1");
     properties.put("jdbc.busy_timeout", "60000");

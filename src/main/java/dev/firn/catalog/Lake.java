@@ -4,6 +4,7 @@ import dev.firn.job.Destination;
 import dev.firn.job.Failure;
 import dev.firn.job.Identity;
 import java.io.Closeable;
+import java.nio.file.Files;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.io.IOUtils;
@@ -23,6 +24,8 @@ import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.inmemory.InMemoryCatalog;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 
 /** The job's namespace in its catalog. Safe to share between threads. */
@@ -31,7 +34,11 @@ public final class Lake implements AutoCloseable {
   private final Catalog catalog;
   private final Namespace namespace;
 
-  private Lake(Destination destination, Catalog catalog, String namespace) {
+  private final @Nullable Rehearsal rehearsal;
+
+  private Lake(
+      Destination destination, Catalog catalog, String namespace, @Nullable Rehearsal rehearsal) {
+    this.rehearsal = rehearsal;
     this.destination = destination;
     this.catalog = catalog;
     this.namespace = Namespace.of(namespace);
@@ -41,7 +48,8 @@ public final class Lake implements AutoCloseable {
   public static Lake open(Destination destination, String namespace) {
     try {
       Lake lake =
-          new Lake(destination, Call.CONNECT.make(() -> Catalogs.open(destination)), namespace);
+          new Lake(
+              destination, Call.CONNECT.make(() -> Catalogs.open(destination)), namespace, null);
       if (destination instanceof Destination.Glue || destination instanceof Destination.Custom) {
         lake.hasNamespace(); // These connect only when first asked something.
       }
@@ -49,6 +57,21 @@ public final class Lake implements AutoCloseable {
     } catch (RuntimeException | LinkageError e) {
       throw CatalogFailures.ofOpening(destination, namespace, e);
     }
+  }
+
+  /** The same, but what is created or committed stays in this process. */
+  public static Lake rehearse(Destination destination, String namespace) {
+    if (destination instanceof Destination.Local local
+        && !Files.exists(local.warehouse().resolve(Catalogs.LOCAL_FILE))) {
+      InMemoryCatalog empty = new InMemoryCatalog(); // Opening a local catalog would create it.
+      empty.initialize("firn", Map.of());
+      return new Lake(destination, empty, namespace, new Rehearsal());
+    }
+    return new Lake(destination, open(destination, namespace).catalog, namespace, new Rehearsal());
+  }
+
+  public boolean isRehearsal() {
+    return rehearsal != null;
   }
 
   /** What opening it has proved. */
@@ -79,6 +102,10 @@ public final class Lake implements AutoCloseable {
 
   /** The table as it is now, with freshly vended credentials. */
   public Optional<LakeTable> load(String table) {
+    return rehearsal == null ? loadReal(table) : rehearsal.load(table, () -> loadReal(table));
+  }
+
+  private Optional<LakeTable> loadReal(String table) {
     try {
       // Iceberg would take a missing table named history or files for a metadata table, and ask for
       // its parent at a malformed address.
@@ -100,6 +127,9 @@ public final class Lake implements AutoCloseable {
    */
   public synchronized LakeTable create(
       String table, Schema schema, PartitionSpec partitioning, Map<String, String> properties) {
+    if (rehearsal != null) {
+      return rehearsal.create(table, schema, partitioning, properties);
+    }
     createNamespace();
     try {
       return careful(

@@ -5,6 +5,7 @@ import dev.firn.inspect.Discovery;
 import dev.firn.job.Failure;
 import dev.firn.maintain.Compactor;
 import dev.firn.schema.Fault;
+import dev.firn.schema.Setting;
 import dev.firn.sync.StreamSummary;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -22,6 +23,7 @@ final class JsonViews {
 
   static Map<String, Object> sync(
       String namespace,
+      boolean dryRun,
       Duration took,
       List<StreamSummary> streams,
       List<String> warnings,
@@ -29,6 +31,8 @@ final class JsonViews {
     return object(
         "namespace",
         namespace,
+        "dry_run",
+        dryRun,
         "seconds",
         Math.round(took.toMillis() / 100.0) / 10.0,
         "streams",
@@ -157,7 +161,9 @@ final class JsonViews {
                     "column",
                     file.getValue().column(),
                     "reason",
-                    file.getValue().reason()))
+                    file.getValue().reason(),
+                    "settings",
+                    file.getValue().settings().stream().map(Setting::yaml).toList()))
         .toList();
   }
 

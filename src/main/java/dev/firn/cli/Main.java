@@ -105,6 +105,7 @@ public final class Main {
         new DiscoverCommand(surroundings),
         new QueryCommand(surroundings),
         new CompactCommand(surroundings),
+        new RetypeCommand(surroundings),
         new SnowflakeSqlCommand(surroundings));
   }
 

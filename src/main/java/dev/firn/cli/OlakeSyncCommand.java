@@ -31,6 +31,9 @@ final class OlakeSyncCommand extends OlakeCommand {
             .job();
     Optional<OlakeState> before = readState();
     SyncRun.Result result = sync.run(job, before.map(OlakeState::progress));
+    if (sync.isDryRun()) {
+      return result.code();
+    }
     try {
       Map<String, Optional<Instant>> cursors = cursors(result);
       if (!cursors.isEmpty()) {

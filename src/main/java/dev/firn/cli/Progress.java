@@ -2,7 +2,9 @@ package dev.firn.cli;
 
 import dev.firn.job.Secret;
 import dev.firn.job.Words;
+import dev.firn.maintain.Retyper;
 import dev.firn.sync.SyncListener;
+import dev.firn.sync.SyncListener.Pass;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
@@ -49,6 +51,13 @@ class Progress implements SyncListener, AutoCloseable {
   @Override
   public void retrying(String stream, String why) {
     say("%s: looking at the table again (%s)".formatted(stream, Secret.redact(why)));
+  }
+
+  @Override
+  public void retyped(String stream, Retyper.Commit commit) {
+    if (commit == Retyper.Commit.ADD) {
+      say(stream + ": widening columns, which rewrites the table");
+    }
   }
 
   void say(String line) {

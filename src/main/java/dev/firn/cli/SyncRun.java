@@ -30,6 +30,9 @@ final class SyncRun {
   @Option(names = "--compact", description = "Compact the tables afterwards.")
   private boolean compact;
 
+  @Option(names = "--dry-run", description = "Read what is new and report on it, changing nothing.")
+  private boolean dryRun;
+
   @Option(names = "--retry-held", description = "Try held files again though nothing has changed.")
   private boolean retryHeld;
 
@@ -77,6 +80,9 @@ final class SyncRun {
           "--adopt passes over files that %s would load. Keep one."
               .formatted(force ? "--force" : "--full-refresh"));
     }
+    if (dryRun && compact) {
+      throw Failure.needsPerson("--dry-run changes nothing, so it cannot --compact. Keep one.");
+    }
     SyncOptions options = new SyncOptions(force, adopt, retryHeld, fullRefresh, olakeState);
     Destination destination = job.destination();
     if (destination instanceof Destination.Local local) {
@@ -85,7 +91,10 @@ final class SyncRun {
     }
     try (Source opened = Source.open(job.source())) {
       Streams streams = command.findStreams(job, opened);
-      try (Lake lake = Lake.open(destination, job.namespace());
+      try (Lake lake =
+              dryRun
+                  ? Lake.rehearse(destination, job.namespace())
+                  : Lake.open(destination, job.namespace());
           SparkLake spark = new SparkLake(command.surroundings.spark(), lake)) {
         List<StreamSummary> summaries;
         try (Progress progress = command.progress()) {
@@ -97,6 +106,10 @@ final class SyncRun {
             job, streams, summaries, compacted, Duration.ofNanos(System.nanoTime() - start));
       }
     }
+  }
+
+  boolean isDryRun() {
+    return dryRun;
   }
 
   private Result conclude(
@@ -111,13 +124,13 @@ final class SyncRun {
                 summaries.stream().map(failOn::exitCode),
                 Stream.of(CompactCommand.exitCode(compacted))));
     Map<String, Object> summary =
-        JsonViews.sync(job.namespace(), took, summaries, streams.warnings(), compacted);
+        JsonViews.sync(job.namespace(), dryRun, took, summaries, streams.warnings(), compacted);
     ExitCode saved = save(summary, code);
     if (command.json) {
       command.console.printJson(JsonViews.withExitCode(summary, saved));
     } else {
       TextViews text = new TextViews(command.console);
-      text.sync(job.namespace(), took, summaries);
+      text.sync(job.namespace(), dryRun, took, summaries);
       text.compaction(compacted);
     }
     for (StreamSummary stream : summaries) {

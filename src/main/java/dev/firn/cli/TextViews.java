@@ -13,7 +13,6 @@ import java.util.SortedMap;
 
 /** Results as people read them. */
 final class TextViews {
-  private static final int MAX_HELD_SHOWN = 20;
 
   private final Console console;
 
@@ -21,7 +20,7 @@ final class TextViews {
     this.console = console;
   }
 
-  void sync(String namespace, Duration took, List<StreamSummary> streams) {
+  void sync(String namespace, boolean dryRun, Duration took, List<StreamSummary> streams) {
     if (!streams.isEmpty()) {
       Grid grid =
           new Grid().text("stream", "table").numbers("files", "loaded", "held", "rows", "size");
@@ -41,30 +40,34 @@ final class TextViews {
       if (!stream.notes().isEmpty() || !stream.held().isEmpty()) {
         console.print("");
         console.print(stream.stream());
-        details(stream.notes(), stream.held(), "held");
+        details(stream.stream(), stream.notes(), stream.held(), dryRun ? "would be held" : "held");
       }
     }
     console.print("");
-    console.print(conclusion(namespace, took, streams));
+    console.print(conclusion(namespace, dryRun, took, streams));
   }
 
-  private static String conclusion(String namespace, Duration took, List<StreamSummary> streams) {
+  private static String conclusion(
+      String namespace, boolean dryRun, Duration took, List<StreamSummary> streams) {
     long files = streams.stream().mapToLong(StreamSummary::filesLoaded).sum();
     long rows = streams.stream().mapToLong(StreamSummary::rows).sum();
     long held = streams.stream().mapToLong(stream -> stream.held().size()).sum();
     long failed = streams.stream().filter(stream -> stream.failure() != null).count();
-    String nothing = held + failed == 0 ? "Nothing new for " : "Loaded nothing into ";
+    String loaded = dryRun ? "A sync would load " : "Loaded ";
+    String nothing = held + failed == 0 ? "Nothing new for " : loaded + "nothing into ";
     String what =
         files == 0
             ? nothing
-            : "Loaded %s from %s into "
-                .formatted(Words.count(rows, "row"), Words.count(files, "file"));
+            : loaded
+                + "%s from %s into "
+                    .formatted(Words.count(rows, "row"), Words.count(files, "file"));
     return String.format(Locale.ROOT, "%s%s (%.1f s).", what, namespace, took.toMillis() / 1000.0)
         + (held == 0
             ? ""
             : " %s held: each loads once it or its settings are mended."
                 .formatted(Words.count(held, "file")))
-        + (failed == 0 ? "" : " %s failed.".formatted(Words.count(failed, "stream")));
+        + (failed == 0 ? "" : " %s failed.".formatted(Words.count(failed, "stream")))
+        + (dryRun ? " This was a dry run: nothing has changed." : "");
   }
 
   void discover(List<Discovery> streams) {
@@ -85,31 +88,15 @@ final class TextViews {
         stream.columns().forEach(grid::row);
         grid.print(console);
       }
-      details(stream.notes(), stream.held(), "would be held");
+      details(stream.stream(), stream.notes(), stream.held(), "would be held");
       console.print("");
     }
   }
 
-  private void details(List<String> notes, SortedMap<String, Fault> held, String verdict) {
+  private void details(
+      String stream, List<String> notes, SortedMap<String, Fault> held, String verdict) {
     notes.forEach(note -> console.print("  note: " + note));
-    held.entrySet().stream()
-        .limit(MAX_HELD_SHOWN)
-        .forEach(
-            file -> {
-              Fault fault = file.getValue();
-              console.print(
-                  "  %s: %s%s"
-                      .formatted(
-                          verdict,
-                          file.getKey(),
-                          fault.line() == null ? "" : ", line " + fault.line()));
-              console.print("    " + fault.reason());
-            });
-    if (held.size() > MAX_HELD_SHOWN) {
-      console.print(
-          "  %s: %s more; --json lists them all"
-              .formatted(verdict, Words.number(held.size() - (long) MAX_HELD_SHOWN)));
-    }
+    new HeldView(console, stream, verdict).print(held);
   }
 
   void check(Check.Line line) {

@@ -172,8 +172,12 @@ final class Section {
 
   /** What the file that a key names holds now. */
   String contentOf(String key) {
-    return Substitution.content(
-        text(key).orElse(""), place(key), complaint -> problem(key, complaint));
+    return contentAt(key, text(key).orElse(""));
+  }
+
+  /** What a file holds that a key needs. */
+  String contentAt(String key, String file) {
+    return Substitution.content(file, place(key), complaint -> problem(key, complaint));
   }
 
   /** Fails with the objection, if there is one. */

@@ -2,6 +2,7 @@ package dev.firn.cursor;
 
 import dev.firn.job.Tally;
 import dev.firn.schema.Fault;
+import dev.firn.schema.Habits;
 import dev.firn.schema.Header;
 import dev.firn.schema.Spellings;
 import dev.firn.source.SourceFile;
@@ -64,6 +65,7 @@ public final class CursorIndex {
   private final SortedMap<Instant, Map<Header, String>> names = new TreeMap<>();
   private final SortedMap<Instant, Map<String, Type>> hiddenTypes = new TreeMap<>();
   private final Map<String, Instant> cleared = new HashMap<>();
+  private Habits habits = Habits.NONE;
   private @Nullable Instant mark;
   private Instant lastMarker = Instant.MIN;
   private Instant lastRefresh = Instant.MIN;
@@ -104,6 +106,8 @@ public final class CursorIndex {
       names.computeIfAbsent(at, unused -> new LinkedHashMap<>()).putAll(named.columns());
     } else if (entry instanceof Entry.Typed typed) {
       hiddenTypes.computeIfAbsent(at, unused -> new HashMap<>()).putAll(typed.columns());
+    } else if (entry instanceof Entry.Shown shown) {
+      habits = habits.and(shown.habits());
     } else if (entry instanceof Entry.Refreshing marker) {
       lastMarker = later(lastMarker, marker.batch());
     } else if (entry instanceof Entry.Refreshed refresh) {
@@ -215,6 +219,10 @@ public final class CursorIndex {
     Map<String, Type> types = new HashMap<>();
     hiddenTypes.values().forEach(types::putAll);
     return types;
+  }
+
+  public Habits habits() {
+    return habits;
   }
 
   public Tally loadedMoreThanOnce() {

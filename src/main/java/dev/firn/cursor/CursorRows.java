@@ -2,7 +2,6 @@ package dev.firn.cursor;
 
 import dev.firn.job.Failure;
 import dev.firn.schema.Fault;
-import dev.firn.schema.Header;
 import dev.firn.schema.StoredTypes;
 import dev.firn.source.SourceFile;
 import dev.firn.source.Streams;
@@ -10,9 +9,6 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -79,6 +75,7 @@ final class CursorRows {
       row.setField("error", held.fault().reason());
       row.setField("error_line", held.fault().line());
       row.setField("error_column", held.fault().column());
+      row.setField("details", Details.ofSettings(held.fault().settings()));
     } else if (entry instanceof Entry.Adopted adopted) {
       SourceFile file = adopted.file();
       setFile(row, file.url(), file.version(), file.size(), file.modified());
@@ -104,10 +101,12 @@ final class CursorRows {
               new TreeMap<>(Map.of(OLAKE, inherited.fromOlake(), SEQUENCE, inherited.sequence()))));
     } else if (entry instanceof Entry.Cleared cleared) {
       setState(row, "cleared", null, cleared.stream());
+    } else if (entry instanceof Entry.Shown shown) {
+      setState(row, "spellings", null, Details.ofHabits(shown.habits()));
     } else if (entry instanceof Entry.Typed typed) {
       setState(row, "types", null, SchemaParser.toJson(StoredTypes.schema(typed.columns())));
     } else {
-      setState(row, "headers", null, headersToJson(((Entry.Named) entry).columns()));
+      setState(row, "headers", null, Details.ofHeaders(((Entry.Named) entry).columns()));
     }
   }
 
@@ -137,7 +136,8 @@ final class CursorRows {
                   new Fault(
                       (Long) row.getField("error_line"),
                       (String) row.getField("error_column"),
-                      text(row, "error")),
+                      text(row, "error"),
+                      Details.settings((String) row.getField("details"))),
                   Conditions.parse(text(row, "conditions")));
           case "adopted" ->
               new Entry.Adopted(file(row), row.getField(BATCH) == null ? null : time(row, BATCH));
@@ -149,7 +149,8 @@ final class CursorRows {
               new Entry.Typed(
                   SchemaParser.fromJson(text(row, "details")).columns().stream()
                       .collect(Collectors.toMap(NestedField::name, NestedField::type)));
-          case "headers" -> new Entry.Named(headersFromJson(text(row, "details")));
+          case "spellings" -> new Entry.Shown(Details.habits(text(row, "details")));
+          case "headers" -> new Entry.Named(Details.headers(text(row, "details")));
           default ->
               throw Failure.needsPerson(
                   "%s has an entry in the state \"%s\", which a later version of firn wrote. Run that version."
@@ -179,23 +180,6 @@ final class CursorRows {
         text(row, "version"),
         (Long) row.getField("size"),
         time(row, "last_modified"));
-  }
-
-  private static String headersToJson(Map<Header, String> columns) {
-    List<List<Object>> triples = new ArrayList<>();
-    columns.forEach(
-        (header, column) -> triples.add(List.of(header.text(), header.occurrence(), column)));
-    return JSON.std.asString(triples);
-  }
-
-  private static Map<Header, String> headersFromJson(String json) {
-    Map<Header, String> columns = new LinkedHashMap<>();
-    for (Object item : JSON.std.listFrom(json)) {
-      List<?> triple = (List<?>) item;
-      columns.put(
-          new Header((String) triple.get(0), (Integer) triple.get(1)), (String) triple.get(2));
-    }
-    return columns;
   }
 
   private static Entry inheritedFromJson(String json) {

@@ -1,6 +1,7 @@
 package dev.firn.cursor;
 
 import dev.firn.schema.Fault;
+import dev.firn.schema.Habits;
 import dev.firn.schema.Header;
 import dev.firn.source.SourceFile;
 import java.time.Instant;
@@ -56,6 +57,9 @@ public sealed interface Entry {
 
   /** Columns that only formulas use were given these types. */
   record Typed(Map<String, Type> columns) implements Entry {}
+
+  /** Columns have shown how they spell dates or numbers. */
+  record Shown(Habits habits) implements Entry {}
 
   /** A file has no rows. */
   record Empty(SourceFile file, Conditions conditions) implements Entry {}

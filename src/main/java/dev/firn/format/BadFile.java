@@ -4,8 +4,11 @@ import dev.firn.job.Failure;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.Words;
 import dev.firn.schema.Fault;
+import dev.firn.schema.Setting;
 import dev.firn.source.FileChanged;
 import dev.firn.source.FileUnavailable;
+import java.util.List;
+import java.util.concurrent.Callable;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -24,29 +27,44 @@ final class BadFile extends RuntimeException {
     return new BadFile(Fault.at(line, reason));
   }
 
+  /** A fault that a setting clears. */
+  static BadFile needing(@Nullable Long line, String reason, Setting... choices) {
+    return new BadFile(new Fault(line, null, reason, List.of(choices)));
+  }
+
+  static BadFile of(String reason) {
+    return new BadFile(Fault.of(reason));
+  }
+
   static BadFile corrupt(String what, Throwable cause) {
+    rethrowIfKnown(cause);
+    return corrupt(what, Failure.rootMessage(cause));
+  }
+
+  static BadFile corrupt(String what, String cause) {
     return new BadFile(
         Fault.of(
             "The %s is cut off or corrupt (%s). Upload the file again, or exclude it."
-                .formatted(what, Failure.rootMessage(cause))));
+                .formatted(what, cause)));
   }
 
-  static BadFile unsupported(String what) {
+  static BadFile unsupported(String what, String instead) {
+    return of(
+        "This is %s, which firn does not read. Save it as %s, or exclude it."
+            .formatted(what, instead));
+  }
+
+  static BadFile pastLimit(@Nullable Long line, String what, String limit, long value) {
     return new BadFile(
-        Fault.of(
-            "This is %s, which this version of firn does not read. Save it as CSV, JSON or XML, plain or gzip, or as Parquet; or exclude it."
-                .formatted(what)));
-  }
-
-  static BadFile pastLimit(long line, String what, String limit, long value) {
-    return at(
-        line,
-        "%s than the limit of %s. If the file is right, raise limits.%s."
-            .formatted(what, Words.number(value), limit));
+        new Fault(
+            line,
+            null,
+            "%s than the limit of %s. If the file is right, raise limits.%s."
+                .formatted(what, Words.number(value), limit)));
   }
 
   static BadFile recordTooLarge(long line, ReadSettings.Limits limits) {
-    return pastLimit(line, "A record has more characters", "record_size", limits.recordSize());
+    return pastLimit(line, "A record is longer", "record_size", limits.recordSize());
   }
 
   static BadFile tooManyColumns(long line, ReadSettings.Limits limits) {
@@ -77,6 +95,25 @@ final class BadFile extends RuntimeException {
     RuntimeException origin = originOf(thrown);
     if (origin != null) {
       throw origin;
+    }
+  }
+
+  /**
+   * Runs a step of a library that reads a binary format. Those meet corrupt bytes, and features
+   * newer than themselves, with any exception, and take a wrong length for memory to ask for.
+   */
+  static <T> T guarding(String format, Callable<T> action) {
+    try {
+      return action.call();
+    } catch (OutOfMemoryError e) {
+      throw of(
+          "The %s file has a block that does not fit in memory, or is corrupt. Write it with smaller row groups, or give the executors more memory and sync with --retry-held."
+              .formatted(format));
+    } catch (Exception e) {
+      rethrowIfKnown(e);
+      throw of(
+          "The %s file is cut off or corrupt, or uses a feature that firn cannot read (%s). Upload it again, write it anew with default settings, or exclude it."
+              .formatted(format, Failure.rootMessage(e)));
     }
   }
 

@@ -6,9 +6,11 @@ import dev.firn.job.ReadSettings;
 import dev.firn.schema.ColumnIntake;
 import dev.firn.schema.ColumnSurvey;
 import dev.firn.schema.Fault;
+import dev.firn.schema.Habit;
 import dev.firn.schema.Header;
 import dev.firn.schema.JsonValues;
 import dev.firn.schema.Names;
+import dev.firn.schema.Origin;
 import dev.firn.schema.OwnColumns;
 import dev.firn.schema.Spellings;
 import dev.firn.schema.Target;
@@ -21,15 +23,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
-/** The columns of the file being read. A format puts each record's values here. */
+/**
+ * The columns of the file, or the entry of an archive, that is being read. A format puts each
+ * record's values here.
+ */
 final class Columns {
+  private static final String RAW_RECORD = "_record";
+
   private final Target target;
-  private final String file;
+  private final String place;
+  private final Origin.@Nullable Ahead ahead;
+  private final Map<String, String> rescued = new LinkedHashMap<>();
+  private @Nullable Fault whyRescued;
+  private boolean commaIsDelimiter;
   private final String fileTime;
   private final ReadSettings.Limits limits;
   private final Spellings.Namer namer;
@@ -42,17 +54,31 @@ final class Columns {
   private long line = 1;
   private boolean fit = true;
 
-  Columns(Target target, SourceFile file, ReadSettings.Limits limits) {
+  Columns(Target target, SourceFile file, Content content, Origin.@Nullable Ahead ahead) {
     this.target = target;
-    this.file = file.url();
+    this.place =
+        content.entry() == null
+            ? file.url()
+            : "%s in %s".formatted(Fault.quote(content.entry()), file.url());
+    this.ahead = ahead;
     this.fileTime = OwnColumns.fileTime(file.modified());
-    this.limits = limits;
+    this.limits = content.settings().limits();
     this.namer = target.spellings().namer();
     this.row = new Object[target.columns().size()];
     this.required =
         target.columns().stream()
             .filter(column -> column.isRequired() && !OwnColumns.contains(column.name()))
             .toList();
+  }
+
+  /** To be said before any column is declared. */
+  void setCommaIsDelimiter(boolean comma) {
+    commaIsDelimiter = comma;
+  }
+
+  /** Whether the job gives a type to the column of this key. */
+  boolean isTyped(String key) {
+    return target.rules().types().containsKey(Names.clean(key));
   }
 
   /** Declares all the columns of a file that has a header. */
@@ -95,6 +121,7 @@ final class Columns {
 
   /** Adds a folder's value to the current record, unless that has such a column of its own. */
   void putFromFolder(String key, String value) {
+
     Column column = byFolder.computeIfAbsent(key, this::columnLike);
     if (!column.declared && column.lastRecord != records) {
       column.text(value);
@@ -102,11 +129,17 @@ final class Columns {
   }
 
   private Column columnLike(String key) {
+    // A folder's value is typed alike whatever the format of the file in it.
+    boolean ownComma = commaIsDelimiter;
+    commaIsDelimiter = true;
     String name = Names.clean(key);
-    return byHeader.values().stream()
-        .filter(column -> Names.clean(column.header.text()).equals(name))
-        .findFirst()
-        .orElseGet(() -> columnOf(new Header(Header.normalise(key, 0), 1)));
+    Column found =
+        byHeader.values().stream()
+            .filter(column -> Names.clean(column.header.text()).equals(name))
+            .findFirst()
+            .orElseGet(() -> columnOf(new Header(Header.normalise(key, 0), 1)));
+    commaIsDelimiter = ownComma;
+    return found;
   }
 
   private Column columnOf(Header header) {
@@ -122,7 +155,13 @@ final class Columns {
 
   private Column add(Header header, String name) {
     Column column =
-        new Column(header, new ColumnIntake(header, target.nameFor(header, name), file, target));
+        new Column(
+            header,
+            new ColumnIntake(
+                header,
+                target.nameFor(header, name),
+                new Origin(place, commaIsDelimiter, ahead),
+                target));
     byHeader.put(header, column);
     return column;
   }
@@ -132,6 +171,31 @@ final class Columns {
     line = startLine;
     records++;
     Arrays.fill(row, null);
+    rescued.clear();
+    whyRescued = null;
+  }
+
+  /**
+   * Whether a record that cannot be parsed may be kept whole. It could hold what the job leaves
+   * out.
+   */
+  boolean rescuesRecords() {
+    return target.rules().tolerance().rescues() && !target.choice().mayHideText();
+  }
+
+  /** Makes a row of nothing but a record's text, or else holds the file. */
+  void rescueRecord(BadFile fault, long startLine, Supplier<String> text) {
+    if (!rescuesRecords()) {
+      throw fault;
+    }
+    startRecord(startLine);
+    rescued.put(RAW_RECORD, JsonValues.quote(text.get()));
+    whyRescued = fault.fault();
+  }
+
+  /** Why something of the current record was rescued, if it was. */
+  @Nullable Fault whyRescued() {
+    return whyRescued;
   }
 
   /** The record's values, by their position in the table. The array is reused. */
@@ -139,6 +203,9 @@ final class Columns {
     String jsonColumn = target.choice().jsonColumn();
     if (jsonColumn != null && target.position(jsonColumn) >= 0) {
       row[target.position(jsonColumn)] = asJson();
+    }
+    if (whyRescued != null && target.position(OwnColumns.RESCUED) >= 0) {
+      row[target.position(OwnColumns.RESCUED)] = asObject(rescued);
     }
     for (NestedField column : required) {
       if (fit && row[target.position(column.name())] == null) {
@@ -170,6 +237,10 @@ final class Columns {
                 }
               });
     }
+    return asObject(members);
+  }
+
+  private static String asObject(Map<String, String> members) {
     return members.entrySet().stream()
         .map(member -> JsonValues.quote(member.getKey()) + ":" + member.getValue())
         .collect(joining(",", "{", "}"));
@@ -192,9 +263,14 @@ final class Columns {
     return byHeader.values().stream().flatMap(column -> column.intake.notes().stream()).toList();
   }
 
-  List<ColumnSurvey> surveys() {
+  Origin.@Nullable Proof settled(Header header, Habit either) {
+    Column column = byHeader.get(header);
+    return column == null ? null : column.intake.settled(either);
+  }
+
+  List<ColumnSurvey> surveys(@Nullable String entry) {
     return byHeader.values().stream()
-        .map(column -> column.intake.survey(!column.declared && column.lastRecord == 0))
+        .map(column -> column.intake.survey(!column.declared && column.lastRecord == 0, entry))
         .toList();
   }
 
@@ -221,6 +297,27 @@ final class Columns {
       put(intake.text(text, line));
     }
 
+    /** A number or a boolean of the file's own, in its plain spelling. */
+    void scalar(String text) {
+      put(intake.scalar(text, line));
+    }
+
+    /** A workbook's cell of text. */
+    void cell(String text) {
+      put(intake.cell(text, line));
+    }
+
+    /** A value that is at odds with the type that the file declares. */
+    void faulty(String text, String reason) {
+      intake.faulty(text, line, reason);
+      put(null);
+    }
+
+    /** Whether the job takes this text for no value. */
+    boolean isNull(String text) {
+      return intake.isNull(text);
+    }
+
     /** What the file calls a string. */
     void string(String text) {
       put(intake.string(text, line));
@@ -238,6 +335,9 @@ final class Columns {
 
     private void put(@Nullable Object value) {
       fit &= intake.fits();
+      if (value == null) {
+        keepRescued();
+      }
       if (!fit || value == null) {
         return;
       }
@@ -251,6 +351,17 @@ final class Columns {
                     .formatted(intake.name(), Fault.quote(header.text()))));
       }
       row[intake.position()] = value;
+    }
+
+    private void keepRescued() {
+      ColumnIntake.Rescued value = intake.takeRescued();
+      if (value != null) {
+        String key = intake.name();
+        for (int suffix = 2; rescued.putIfAbsent(key, value.json()) != null; suffix++) {
+          key = intake.name() + "_" + suffix;
+        }
+        whyRescued = whyRescued == null ? value.first() : whyRescued;
+      }
     }
   }
 }

@@ -1,141 +1,154 @@
 package dev.firn.format;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.firn.job.ReadSettings;
-import dev.firn.source.Source;
-import dev.firn.source.SourceFile;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
-import java.util.LinkedHashSet;
-import java.util.Map;
-import java.util.Set;
-import java.util.regex.Pattern;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import java.io.SequenceInputStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
+import java.util.function.Consumer;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** An open file: its bytes without their compression, or its text. Fetched only when asked for. */
+/** An open file, or entry of an archive: its bytes without their compression, or its text. */
 final class Content implements Closeable {
+  static final int HEAD_SIZE = 512;
   private static final int BUFFER_SIZE = 64 * 1024;
-  private static final int HEAD_SIZE = 512;
-  private static final String GZIP = "\u001f\u008b";
 
-  /** First bytes, as Latin-1, of what would otherwise be misread as text. */
-  private static final Map<Pattern, String> UNSUPPORTED =
-      Map.of(
-          Pattern.compile("PK\u0003\u0004"), "a zip archive or a workbook",
-          Pattern.compile("\\(µ/ý"), "a zstd file",
-          Pattern.compile("ý7zXZ\u0000"), "an xz file",
-          Pattern.compile("BZh[1-9]1AY&SY"), "a bzip2 file",
-          Pattern.compile("\u0004\"M\u0018"), "an lz4 file",
-          Pattern.compile("Obj\u0001"), "an Avro file");
+  /** Up to this size, one request for everything beats several for a footer and its pages. */
+  private static final int FETCHED_WHOLE = 8 * 1024 * 1024;
 
-  private final Source source;
-  private final SourceFile file;
-  private final ReadSettings settings;
-  private final Set<String> notes = new LinkedHashSet<>();
-  private @Nullable InputStream bytes;
-  private @Nullable Text text;
+  /** What the entries of one file share. */
+  record Context(ReadSettings settings, Expansion expansion, Consumer<String> notes) {}
+
+  private final Context context;
+  private final @Nullable String entry;
+  private final int bufferSize;
+  private final Deque<Closeable> opened = new ArrayDeque<>();
+  private String name;
+  private @Nullable RandomBytes stored;
+  private InputStream bytes;
   private String head = "";
-  private boolean compressed;
+  private @Nullable Text text;
+  private @Nullable ZipArchive zip;
 
-  Content(Source source, SourceFile file, ReadSettings settings) {
-    this.source = source;
-    this.file = file;
-    this.settings = settings;
+  /**
+   * Takes over a stream, of which nothing is read before {@link #start}.
+   *
+   * @param entry the path in an archive; null for the file itself
+   * @param stored the same bytes, if they can be read out of order
+   */
+  Content(
+      Context context,
+      String name,
+      @Nullable String entry,
+      long size,
+      InputStream in,
+      @Nullable RandomBytes stored) {
+    this.context = context;
+    this.name = name;
+    this.entry = entry;
+    this.bufferSize = (int) Math.min(BUFFER_SIZE, size + HEAD_SIZE);
+    this.stored = stored;
+    this.bytes = in;
+  }
+
+  void start() throws IOException {
+    peek(bytes);
+  }
+
+  /** Takes off one layer of compression. */
+  void unpack(Codec codec) throws IOException {
+    name = Codec.withoutSuffix(name);
+    stored = null;
+    peek(context.expansion().countUnpacked(codec.open(bytes, head)));
+  }
+
+  private void peek(InputStream in) throws IOException {
+    opened.push(in);
+    bytes = new BufferedInputStream(in, bufferSize);
+    bytes.mark(HEAD_SIZE);
+    head = new String(bytes.readNBytes(HEAD_SIZE), ISO_8859_1);
+    bytes.reset();
   }
 
   String name() {
-    return file.name();
+    return name;
   }
 
-  long storedSize() {
-    return file.size();
+  /** In lower case, without the dot, and before any suffix that names a compression. */
+  String extension() {
+    return StringUtils.substringAfterLast(Codec.withoutSuffix(name), ".").toLowerCase(Locale.ROOT);
+  }
+
+  @Nullable String entry() {
+    return entry;
   }
 
   ReadSettings settings() {
-    return settings;
+    return context.settings();
+  }
+
+  Expansion expansion() {
+    return context.expansion();
   }
 
   /** Tells the user of something that was assumed. The same words for many files make one note. */
   void note(String note) {
-    notes.add(note);
-  }
-
-  Set<String> notes() {
-    return notes;
-  }
-
-  /** The bytes as they are stored, for a format that reads out of order. The caller closes them. */
-  InputStream storedFrom(long offset) {
-    return source.read(file, offset);
+    context.notes().accept(note);
   }
 
   /** The first bytes, one character each. */
-  String head() throws IOException {
-    bytes();
+  String head() {
     return head;
   }
 
-  boolean isCompressed() throws IOException {
-    bytes();
-    return compressed;
-  }
-
-  InputStream bytes() throws IOException {
-    if (bytes == null) {
-      bytes = peek(source.read(file, 0));
-      compressed = head.startsWith(GZIP);
-      if (compressed) {
-        bytes = peek(gunzip(bytes));
-      }
-      for (Map.Entry<Pattern, String> magic : UNSUPPORTED.entrySet()) {
-        if (magic.getKey().matcher(head).lookingAt()) {
-          throw BadFile.unsupported(magic.getValue());
-        }
-      }
-    }
+  InputStream bytes() {
     return bytes;
   }
 
-  Text text() throws IOException {
+  Text text() {
     if (text == null) {
       text =
-          new Text(new Decoder(bytes(), Encodings.choose(head(), settings.encoding()), this::note));
+          new Text(new Decoder(bytes, Encodings.choose(head, settings().encoding()), this::note));
     }
     return text;
   }
 
-  private InputStream peek(InputStream in) throws IOException {
-    bytes = in; // So that it is closed if the first read fails.
-    BufferedInputStream buffered =
-        new BufferedInputStream(in, (int) Math.min(BUFFER_SIZE, file.size() + HEAD_SIZE));
-    buffered.mark(HEAD_SIZE);
-    head = new String(buffered.readNBytes(HEAD_SIZE), StandardCharsets.ISO_8859_1);
-    buffered.reset();
-    return buffered;
+  /** For a format that reads out of order. */
+  RandomBytes random() throws IOException {
+    if (stored != null && stored.size() > FETCHED_WHOLE) {
+      close();
+      return stored;
+    }
+    byte[] start = bytes.readNBytes(FETCHED_WHOLE + 1);
+    if (start.length <= FETCHED_WHOLE) {
+      return RandomBytes.of(start);
+    }
+    Spool spool = Spool.of(new SequenceInputStream(new ByteArrayInputStream(start), bytes));
+    opened.push(spool);
+    return spool.random();
   }
 
-  /** Reads every member. The JDK's own stream can stop after one, and ignores what follows it. */
-  @SuppressWarnings("deprecation") // The builder is newer than some clusters' Commons Compress.
-  private static InputStream gunzip(InputStream in) {
-    try {
-      return new ProxyInputStream(new GzipCompressorInputStream(in, true)) {
-        @Override
-        protected void handleIOException(IOException e) {
-          throw BadFile.corrupt("gzip data", e);
-        }
-      };
-    } catch (IOException e) {
-      throw BadFile.corrupt("gzip data", e);
+  ZipArchive zip() {
+    if (zip == null) {
+      zip = new ZipArchive(bytes, expansion());
+      opened.push(zip);
     }
+    return zip;
   }
 
   @Override
   public void close() {
-    IOUtils.closeQuietly(bytes);
+    while (!opened.isEmpty()) {
+      IOUtils.closeQuietly(opened.pop());
+    }
   }
 }

@@ -18,8 +18,8 @@ final class CsvFormat implements Format {
           "\\s*+(?:\"?[\\p{L}_][\\p{L}\\d_]*+\"?(?:[\r\n]|$)|(?:[^\r\n]*+[\r\n]++){0,5}?[^\r\n,;\t|\\x01]*+[,;\t|\\x01])");
 
   @Override
-  public ReadSettings.FileFormat id() {
-    return ReadSettings.FileFormat.CSV;
+  public String name() {
+    return "csv";
   }
 
   @Override
@@ -39,7 +39,7 @@ final class CsvFormat implements Format {
   @Override
   public Records open(Content content, Columns columns) throws IOException {
     ReadSettings.Csv settings = content.settings().csv();
-    Text text = content.text();
+    Text text = Footless.of(content.text(), content.settings());
     int skipped = 0;
     while (skipped < settings.skipRows() && text.skipLine()) {
       skipped++;
@@ -51,8 +51,10 @@ final class CsvFormat implements Format {
       text.skipLine();
       skipped++;
     }
-    CsvLayout layout = new CsvSniffer(content, skipped).sniff(delimiter);
-    CsvLines lines = new CsvLines(text, layout.delimiter(), content.settings(), skipped);
+    CsvLayout layout = new CsvSniffer(content, text, skipped).sniff(delimiter);
+    columns.setCommaIsDelimiter(layout.delimiter().equals(","));
+    CsvLines lines =
+        new CsvLines(text, layout.delimiter(), layout.isSpaced(), content.settings(), skipped);
     return new CsvRecords(lines, layout, content, columns);
   }
 }

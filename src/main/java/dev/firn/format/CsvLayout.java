@@ -31,6 +31,16 @@ record CsvLayout(String delimiter, int titles, List<Line> rows, boolean brokeOff
     return rows.isEmpty() ? 0 : header().width();
   }
 
+  /** Whether the header has a space after each delimiter, as people type it. */
+  boolean isSpaced() {
+    return isSplit()
+        && !delimiter.isBlank()
+        && delimiter.length() == 1
+        && header().cells().stream()
+            .skip(1)
+            .allMatch(cell -> cell != null && cell.startsWith(" ") && cell.indexOf('"') < 0);
+  }
+
   boolean isSplit() {
     return width() > 1;
   }

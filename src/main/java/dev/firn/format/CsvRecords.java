@@ -1,23 +1,22 @@
 package dev.firn.format;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.firn.format.CsvLines.Line;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.Words;
-import dev.firn.schema.Fault;
-import dev.firn.schema.Kind;
-import dev.firn.schema.Literal;
-import java.util.Collections;
+import dev.firn.schema.Setting;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the header of a CSV file, then its rows, each of which must match it. */
 final class CsvRecords implements Format.Records {
+  static final Setting PAD = Setting.of("csv.pad_short_rows", true);
+
   private final CsvLines lines;
   private final CsvLayout layout;
   private final ReadSettings.Csv settings;
   private final Columns columns;
+  private final Content content;
+  private @Nullable Line last;
   private List<Columns.Column> cells = List.of();
   private @Nullable Line waiting;
 
@@ -32,6 +31,7 @@ final class CsvRecords implements Format.Records {
     this.layout = layout;
     this.settings = content.settings().csv();
     this.columns = columns;
+    this.content = content;
     for (int i = 0; i < layout.titles(); i++) {
       nextLine();
       content.note("skipped the title above the header");
@@ -57,50 +57,21 @@ final class CsvRecords implements Format.Records {
           first.number(),
           "The first row has NUL characters, so this is not text, or is UTF-16 without a byte-order mark. Set encoding to UTF-16LE or UTF-16BE, or exclude the file.");
     }
-    boolean hasHeader = !Boolean.FALSE.equals(settings.header());
-    if (settings.header() == null) {
-      refuseIfData(first);
+    Headings headings = Headings.of(first, layout.data(), settings);
+    List<String> names = headings.names();
+    if (!headings.firstRowIsData()
+        && (first.width() < names.size() || !first.isEmptyFrom(names.size()))) {
+      throw BadFile.at(
+          first.number(),
+          "The header has %s and csv.column_names has %d. Name every column."
+              .formatted(Words.count(first.width(), "cell"), names.size()));
     }
-    cells =
-        columns.declare(
-            first.cells().stream().map(cell -> hasHeader && cell != null ? cell : "").toList());
-    waiting = hasHeader ? null : first;
-    named = first.width();
-    while (hasHeader && named > 1 && first.isBlank(named - 1)) {
+    cells = columns.declare(names);
+    waiting = headings.firstRowIsData() ? first : null;
+    named = names.size();
+    while (!headings.firstRowIsData() && named > 1 && names.get(named - 1).isBlank()) {
       named--;
     }
-  }
-
-  /** Taking a row of data for the header would lose it, and make columns of its values. */
-  private void refuseIfData(Line first) {
-    Literal literal = new Literal();
-    for (int i = 0; i < first.width(); i++) {
-      int cell = i;
-      Kind kind =
-          first.isBlank(i)
-              ? Kind.BLANK
-              : family(literal.scan(requireNonNull(first.cells().get(i))).kind());
-      List<Kind> beneath =
-          layout.data().stream()
-              .filter(row -> kind != Kind.TEXT && cell < row.width() && !row.isBlank(cell))
-              .map(row -> family(literal.scan(requireNonNull(row.cells().get(cell))).kind()))
-              .toList();
-      boolean alike =
-          layout.data().isEmpty() || 2 * Collections.frequency(beneath, kind) > beneath.size();
-      if (kind != Kind.TEXT && kind != Kind.BLANK && alike) {
-        throw BadFile.at(
-            first.number(),
-            "The first row has %s, which looks like data rather than a header. Set csv: {header: true} if it is the header, or csv: {header: false} if the file has none."
-                .formatted(Fault.quote(requireNonNull(first.cells().get(i)))));
-      }
-    }
-  }
-
-  private static Kind family(Kind kind) {
-    if (kind.isNumber() || kind == Kind.CODE) {
-      return Kind.WHOLE;
-    }
-    return kind.isMoment() ? Kind.DATE : Kind.TEXT;
   }
 
   @Override
@@ -108,9 +79,16 @@ final class CsvRecords implements Format.Records {
     Line line = waiting != null ? waiting : nextLine();
     waiting = null;
     if (line == null) {
+      Headings.noteIfTotal(last == null ? null : last.cells().get(0), content);
       return false;
     }
-    requireWidth(line);
+    last = line;
+    try {
+      requireWidth(line);
+    } catch (BadFile fault) {
+      columns.rescueRecord(fault, line.number(), () -> lines.join(line, layout.delimiter()));
+      return true;
+    }
     columns.startRecord(line.number());
     for (int i = 0, count = Math.min(line.width(), cells.size()); i < count; i++) {
       String cell = line.cells().get(i);
@@ -138,23 +116,28 @@ final class CsvRecords implements Format.Records {
     if (line.width() < named && !settings.padShortRows()) {
       throw wrongWidth(
           line,
-          "The file may be cut off. If short rows are meant, set csv: {pad_short_rows: true}.");
+          "The file may be cut off. If short rows are meant, set %s.".formatted(PAD.yaml()),
+          PAD);
     }
     if (width > cells.size() && line.width() < width && !settings.padShortRows()) {
-      throw BadFile.at(
+      throw BadFile.needing(
           line.number(),
-          "Earlier rows have one cell more than the header and this one does not. Quote the values that hold a delimiter or, if those rows only end in one, set csv: {pad_short_rows: true}.");
+          "Earlier rows have one cell more than the header and this one does not. Quote the values that hold a delimiter or, if those rows only end in one, set %s."
+              .formatted(PAD.yaml()),
+          PAD);
     }
   }
 
-  private BadFile wrongWidth(Line line, String fix) {
-    return BadFile.at(
+  private BadFile wrongWidth(Line line, String fix, Setting... choices) {
+    return BadFile.needing(
         line.number(),
-        "The row has %s where the first row has %d (delimiter %s). %s"
+        "The row has %s where %s has %d (delimiter %s). %s"
             .formatted(
                 Words.count(line.width(), "cell"),
+                settings.columnNames().isEmpty() ? "the first row" : "csv.column_names",
                 cells.size(),
                 CsvSniffer.show(layout.delimiter()),
-                fix));
+                fix),
+        choices);
   }
 }

@@ -2,6 +2,7 @@ package dev.firn.format;
 
 import dev.firn.format.CsvLines.Line;
 import dev.firn.job.ReadSettings;
+import dev.firn.schema.Setting;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ final class CsvSniffer {
   private static final int SAMPLE_ROWS = 100;
   private static final int ENOUGH_ROWS = CsvLayout.MAX_TITLES + 3;
   private static final int FIRST_SAMPLE_SIZE = 16 * 1024;
+  private static final int LARGEST_SAMPLE_SIZE = 8 * 1024 * 1024;
 
   /** The most rows that fit, then the fewest that do not, then the fewest titles. */
   private static final Comparator<CsvLayout> BEST_FIRST =
@@ -26,10 +28,12 @@ final class CsvSniffer {
           .thenComparingInt(CsvLayout::titles);
 
   private final Content content;
+  private final Text text;
   private final ReadSettings settings;
   private final int linesBefore;
 
-  CsvSniffer(Content content, int linesBefore) {
+  CsvSniffer(Content content, Text text, int linesBefore) {
+    this.text = text;
     this.content = content;
     this.settings = content.settings();
     this.linesBefore = linesBefore;
@@ -37,14 +41,13 @@ final class CsvSniffer {
 
   CsvLayout sniff(@Nullable String given) throws IOException {
     String usual = given != null ? given : usualDelimiter();
-    for (long size = FIRST_SAMPLE_SIZE; ; size *= 8) {
-      Text.Sample sample =
-          content.text().peek((int) Math.min(size, settings.limits().recordSize()));
+    for (int size = FIRST_SAMPLE_SIZE; ; size *= 8) {
+      Text.Sample sample = text.peek(size);
       List<CsvLayout> layouts =
           (given != null ? List.of(given) : DELIMITERS)
               .stream()
                   .filter(delimiter -> delimiter.equals(usual) || sample.text().contains(delimiter))
-                  .filter(delimiter -> delimiter.indexOf(settings.csv().quote()) < 0)
+                  .filter(this::isFree)
                   .map(delimiter -> read(sample, delimiter))
                   .toList();
       boolean enough =
@@ -52,7 +55,7 @@ final class CsvSniffer {
               .anyMatch(layout -> layout.rows().size() >= ENOUGH_ROWS && layout.isSplit());
       if (enough
           || sample.whole()
-          || size >= settings.limits().recordSize()
+          || size >= Math.min(LARGEST_SAMPLE_SIZE, settings.limits().recordSize())
           || layouts.stream().allMatch(layout -> layout.rows().size() >= ENOUGH_ROWS)) {
         return choose(layouts, usual);
       }
@@ -60,16 +63,28 @@ final class CsvSniffer {
   }
 
   private String usualDelimiter() {
-    return switch (Formats.extension(content.name())) {
+    return switch (content.extension()) {
       case "tsv", "tab" -> "\t";
       case "psv" -> "|";
       default -> ",";
     };
   }
 
+  private boolean isFree(String delimiter) {
+    ReadSettings.Csv csv = settings.csv();
+    return Stream.of(csv.quote(), csv.escape(), csv.comment())
+        .noneMatch(taken -> taken != null && delimiter.indexOf(taken) >= 0);
+  }
+
   private CsvLayout read(Text.Sample sample, String delimiter) {
+    CsvLayout layout = read(sample, delimiter, false);
+    // Its header has no quotes, and so is the same either way.
+    return layout.isSpaced() ? read(sample, delimiter, true) : layout;
+  }
+
+  private CsvLayout read(Text.Sample sample, String delimiter, boolean spaced) {
     CsvLines lines =
-        new CsvLines(new StringReader(sample.text()), delimiter, settings, linesBefore);
+        new CsvLines(new StringReader(sample.text()), delimiter, spaced, settings, linesBefore);
     List<Line> rows = new ArrayList<>();
     boolean brokeOff = false;
     try {
@@ -88,7 +103,7 @@ final class CsvSniffer {
       brokeOff = true;
     }
     CsvLayout layout = new CsvLayout(delimiter, 0, rows, brokeOff);
-    return Boolean.FALSE.equals(settings.csv().header()) ? layout : layout.withTitles();
+    return Headings.mayHaveTitles(settings.csv()) ? layout.withTitles() : layout;
   }
 
   private CsvLayout choose(List<CsvLayout> layouts, String usual) {
@@ -99,10 +114,14 @@ final class CsvSniffer {
     List<CsvLayout> split =
         plausible.stream().filter(CsvLayout::isSplit).sorted(BEST_FIRST).toList();
     if (split.size() > 1 && BEST_FIRST.compare(split.get(0), split.get(1)) == 0) {
-      throw BadFile.at(
+      throw BadFile.needing(
           split.get(0).header().number(),
           "The delimiter could be %s or %s. Set csv.delimiter."
-              .formatted(show(split.get(0).delimiter()), show(split.get(1).delimiter())));
+              .formatted(show(split.get(0).delimiter()), show(split.get(1).delimiter())),
+          split.stream()
+              .limit(2)
+              .map(layout -> Setting.quoting(List.of("csv", "delimiter"), layout.delimiter()))
+              .toArray(Setting[]::new));
     }
     if (!split.isEmpty()) {
       return split.get(0);
@@ -123,10 +142,11 @@ final class CsvSniffer {
         .buriedHeader()
         .ifPresent(
             header -> {
-              throw BadFile.at(
+              throw BadFile.needing(
                   header.number(),
                   "A table with the delimiter %s seems to start here, under a preamble. If so, set csv: {skip_rows: %d}; if the file has one column, set csv.delimiter to another character."
-                      .formatted(show(layout.delimiter()), header.number() - 1));
+                      .formatted(show(layout.delimiter()), header.number() - 1),
+                  Setting.of("csv.skip_rows", header.number() - 1));
             });
   }
 

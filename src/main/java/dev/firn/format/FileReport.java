@@ -1,15 +1,9 @@
 package dev.firn.format;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.firn.schema.ColumnSurvey;
 import dev.firn.schema.Fault;
+import dev.firn.schema.FileSurvey;
 import java.io.Serializable;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** What came of reading one file. */
 public sealed interface FileReport extends Serializable {
@@ -17,30 +11,18 @@ public sealed interface FileReport extends Serializable {
   /**
    * The file was read to its end.
    *
-   * @param format null for an empty file
+   * @param formats several only for an archive; none for a file without rows
    * @param complete whether every row fitted the table and was handed over
    */
   record Read(
-      @Nullable String format,
-      long rows,
-      boolean complete,
-      List<ColumnSurvey> columns,
-      List<String> notes)
+      List<String> formats, long rows, boolean complete, FileSurvey survey, List<String> notes)
       implements FileReport {
-
-    /** The first value that did not fit its column. */
-    public Optional<Fault> misfit() {
-      return columns.stream()
-          .flatMap(column -> Stream.ofNullable(column.misfit()))
-          .min(Comparator.comparingLong(fault -> requireNonNull(fault.line())));
-    }
-
     public Read withRows(long kept) {
-      return new Read(format, kept, complete, columns, notes);
+      return new Read(formats, kept, complete, survey, notes);
     }
 
-    public Read withColumns(List<ColumnSurvey> others) {
-      return new Read(format, rows, complete, others, notes);
+    public Read withSurvey(FileSurvey other) {
+      return new Read(formats, rows, complete, other, notes);
     }
   }
 

@@ -4,17 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.firn.job.Failure;
 import dev.firn.job.ReadSettings;
-import dev.firn.schema.ColumnSurvey;
 import dev.firn.schema.Fault;
+import dev.firn.schema.FileSurvey;
 import dev.firn.schema.Target;
 import dev.firn.source.FileChanged;
 import dev.firn.source.FileUnavailable;
 import dev.firn.source.Source;
 import dev.firn.source.SourceFile;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -25,18 +28,35 @@ import org.jspecify.annotations.Nullable;
  * on to the end of the file. So one pass tells everything that must change.
  */
 public final class FileRows implements AutoCloseable {
-  private final Content content;
-  private final Columns columns;
-  private final Map<String, String> fromFolders;
-  private Format.@Nullable Records records;
-  private @Nullable String format;
+  private static final int MAX_NOTES = 50;
+
+  private final SourceFile file;
+  private final String path;
+  private final ReadSettings settings;
+  private final Target target;
+  private final Unpacker unpacker;
+  private final Scout scout;
+  private final Rescue rescue;
+  private final Set<String> notes = new LinkedHashSet<>();
+  private final Set<String> formats = new TreeSet<>();
+
+  /** An archive's entries that have the same headers share a survey, unless one has a misfit. */
+  private final Map<Object, FileSurvey> surveys = new LinkedHashMap<>();
+
+  private @Nullable Part part;
+  private int parts;
+  private long records;
+  private boolean fit = true;
   private @Nullable FileReport report;
 
   public FileRows(Source source, SourceFile file, ReadSettings settings, Target target) {
-    this.content = new Content(source, file, settings);
-    this.columns = new Columns(target, file, settings.limits());
-    this.fromFolders =
-        settings.pathColumns() ? FolderColumns.of(source.relativePath(file)) : Map.of();
+    this.file = file;
+    this.path = source.relativePath(file);
+    this.settings = settings;
+    this.target = target;
+    this.unpacker = new Unpacker(source, file, settings, this::note);
+    this.scout = new Scout(source, file, settings, target);
+    this.rescue = new Rescue(target.rules().tolerance());
   }
 
   /**
@@ -46,54 +66,90 @@ public final class FileRows implements AutoCloseable {
   public @Nullable Object @Nullable [] next() {
     try {
       while (report == null) {
-        if (records == null) {
-          records = open();
-        }
-        if (!records.next()) {
-          report = finish();
-          break;
-        }
-        fromFolders.forEach(columns::putFromFolder);
-        if (columns.fit()) {
-          return columns.finishRecord();
+        if (part == null) {
+          openPart();
+        } else if (!part.next()) {
+          finishPart(part);
+        } else if (count(part.columns())) {
+          return part.columns().finishRecord();
         }
       }
     } catch (IOException | RuntimeException e) {
       report = judge(e);
+    } catch (StackOverflowError e) {
+      reject(
+          "A value is nested too deeply to be read at all. "
+              + BadFile.MEND
+              + " limits.nesting is %d.".formatted(settings.limits().nesting()));
     }
     return null;
   }
 
+  /** Returns whether the record is still of use as a row. */
+  private boolean count(Columns columns) {
+    records++;
+    Fault why = columns.whyRescued();
+    if (why != null) {
+      rescue.addRow(why);
+    }
+    return fit && columns.fit();
+  }
+
   /** Gives the file up because of the row that came last. */
   public void reject(String reason) {
-    report = new FileReport.Bad(Fault.at(columns.line(), reason));
+    report = bad(part == null ? Fault.of(reason) : Fault.at(part.columns().line(), reason));
   }
 
   public FileReport report() {
     return requireNonNull(report, "The file has not been read to its end");
   }
 
-  private Format.Records open() throws IOException {
-    if (content.storedSize() == 0) {
-      return () -> false;
+  private void openPart() throws IOException {
+    Content content = unpacker.next();
+    if (content == null) {
+      rescue.finish(records).ifPresent(notes::add);
+      FileSurvey all =
+          new FileSurvey(
+              surveys.values().stream().flatMap(survey -> survey.parts().stream()).toList());
+      report = new FileReport.Read(List.copyOf(formats), records, fit, all, List.copyOf(notes));
+      return;
     }
-    Format found = Formats.of(content);
-    format = found.id().label();
-    return found.open(content, columns);
+    int number = ++parts;
+    part =
+        new Part(
+            content,
+            new Columns(
+                target, file, content, (header, either) -> scout.proof(number, header, either)),
+            path);
   }
 
-  private FileReport finish() {
-    List<String> notes = new ArrayList<>(content.notes());
-    notes.addAll(columns.notes());
-    List<ColumnSurvey> surveys = columns.records() == 0 ? List.of() : columns.surveys();
-    return new FileReport.Read(
-        format, columns.records(), columns.fit() || columns.records() == 0, surveys, notes);
+  private void finishPart(Part done) {
+    Columns columns = done.columns();
+    if (columns.records() > 0) {
+      fit &= columns.fit();
+      formats.add(requireNonNull(done.format()));
+      columns.notes().forEach(this::note);
+      FileSurvey survey = done.survey();
+      FileSurvey alike =
+          surveys.putIfAbsent(survey.misfit().isPresent() ? parts : survey.layout(), survey);
+      if (alike != null) {
+        alike.addAll(survey);
+      }
+    }
+    done.close();
+    part = null;
   }
 
-  private static FileReport judge(Exception thrown) {
+  private void note(String note) {
+    if (notes.size() < MAX_NOTES) {
+      notes.add(note);
+    }
+  }
+
+  private FileReport judge(Exception thrown) {
     Throwable known = BadFile.originOf(thrown);
     if (known instanceof BadFile bad) {
-      return new FileReport.Bad(bad.fault());
+      return bad(bad.fault());
     }
     if (known instanceof FileChanged) {
       return new FileReport.Changed();
@@ -104,9 +160,14 @@ public final class FileRows implements AutoCloseable {
     throw Failure.of(thrown);
   }
 
+  private FileReport bad(Fault fault) {
+    return new FileReport.Bad(fault.within(unpacker.entry()));
+  }
+
   @Override
   public void close() {
-    IOUtils.closeQuietly(records);
-    content.close();
+    IOUtils.closeQuietly(part);
+    unpacker.close();
+    scout.close();
   }
 }

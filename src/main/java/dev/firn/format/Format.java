@@ -1,26 +1,31 @@
 package dev.firn.format;
 
-import dev.firn.job.ReadSettings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Set;
 
-/** One file format. {@link Formats} lists them all. */
+/** One file format. A new one is a class like this, and its line in {@link Formats}. */
 interface Format {
-
-  ReadSettings.FileFormat id();
+  /** As the format setting spells it. */
+  String name();
 
   /** In lower case, without the dot. */
   Set<String> extensions();
 
+  /** Whether the first bytes are this format's beyond doubt, whatever the file is called. */
+  default boolean isSigned(Content content) {
+    return false;
+  }
+
   /** Whether a file whose name does not tell its format starts like this one. */
-  boolean recognises(Content content) throws IOException;
+  default boolean recognises(Content content) throws IOException {
+    return false;
+  }
 
   Records open(Content content, Columns columns) throws IOException;
 
   /** A file's records, read as a stream. A fault of the file is thrown as {@link BadFile}. */
   interface Records extends Closeable {
-
     /** Puts the next record's values into its columns; false at the end of the file. */
     boolean next() throws IOException;
 

@@ -1,58 +1,76 @@
 package dev.firn.format;
 
-import dev.firn.job.ReadSettings;
-import dev.firn.schema.Fault;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
+import java.util.Map;
+import java.util.Optional;
 
-/** Finds a file's format: from the stream's settings, else its name, else its content. */
-final class Formats {
+/**
+ * Finds a file's format: from the stream's settings, else its signature, its name or its content.
+ */
+public final class Formats {
   /** In the order in which they are asked to recognise content. */
   private static final List<Format> ALL =
-      List.of(new ParquetFormat(), new JsonFormat(), new XmlFormat(), new CsvFormat());
+      List.of(
+          new ParquetFormat(),
+          new AvroFormat(),
+          new OrcFormat(),
+          new ExcelFormat(),
+          new FixedWidthFormat(),
+          new JsonFormat(),
+          new XmlFormat(),
+          new CsvFormat());
 
-  private static final Set<String> UNSUPPORTED =
-      Set.of(
-          "avro",
-          "orc",
-          "xlsx",
-          "xls",
-          "ods",
-          "tar",
-          "tgz",
-          "br",
-          "deflate",
-          "raw_deflate",
-          "snappy",
-          "lzo");
+  /** First bytes, as Latin-1, of what might otherwise be taken for faulty text. */
+  private static final Map<String, String> FOREIGN =
+      Map.of(
+          "7z¼¯'\u001c", "a 7z archive",
+          "Rar!\u001a\u0007", "a RAR archive",
+          "\u0089LZO\0", "an lzop file",
+          "\u001f\u009d", "a file packed by compress (.Z)",
+          "ARROW1\0", "an Arrow or Feather file",
+          "SQLite format 3\0", "an SQLite database",
+          "PARE", "an encrypted Parquet file");
 
   private Formats() {}
 
+  /** What the format setting takes. */
+  public static List<String> names() {
+    return ALL.stream().map(Format::name).sorted().toList();
+  }
+
+  static Optional<Format> signed(Content content) {
+    return ALL.stream().filter(format -> format.isSigned(content)).findFirst();
+  }
+
   static Format of(Content content) throws IOException {
-    ReadSettings.FileFormat given = content.settings().format();
-    String extension = extension(content.name());
-    for (Format format : ALL) {
-      if (given != null ? format.id() == given : format.extensions().contains(extension)) {
-        return format;
-      }
-    }
-    if (UNSUPPORTED.contains(extension)) {
-      throw BadFile.unsupported("a ." + extension + " file");
+    FOREIGN.forEach(
+        (magic, what) -> {
+          if (content.head().startsWith(magic) && content.head().indexOf('\0') >= 0) {
+            throw BadFile.unsupported(
+                what, "CSV, JSON or plain Parquet, in gzip or zip if need be");
+          }
+        });
+    String given = content.settings().format();
+    Optional<Format> told =
+        given != null
+            ? ALL.stream().filter(format -> format.name().equals(given)).findFirst()
+            : signed(content)
+                .or(
+                    () ->
+                        ALL.stream()
+                            .filter(format -> format.extensions().contains(content.extension()))
+                            .findFirst());
+    if (told.isPresent()) {
+      return told.get();
     }
     for (Format format : ALL) {
       if (format.recognises(content)) {
         return format;
       }
     }
-    throw new BadFile(
-        Fault.of(
-            "Neither the name nor the content tells this file's format. Set format to csv, json, xml or parquet, or exclude the file."));
-  }
-
-  static String extension(String name) {
-    String plain = name.toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|gzip)$", "");
-    return plain.lastIndexOf('.') < 0 ? "" : plain.substring(plain.lastIndexOf('.') + 1);
+    throw BadFile.of(
+        "Neither the name nor the content tells this file's format. Set format to one of %s, or exclude the file."
+            .formatted(String.join(", ", names())));
   }
 }

@@ -3,13 +3,22 @@ package dev.firn.format;
 import dev.firn.job.ReadSettings;
 import java.io.IOException;
 import java.util.Set;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamWriteConstraints;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonReadFeature;
 
 /** JSON Lines, one array, or values one after another. */
 final class JsonFormat implements Format {
+  private static final int SAMPLE_SIZE = 64 * 1024;
 
   @Override
-  public ReadSettings.FileFormat id() {
-    return ReadSettings.FileFormat.JSON;
+  public String name() {
+    return "json";
   }
 
   @Override
@@ -24,6 +33,49 @@ final class JsonFormat implements Format {
 
   @Override
   public Records open(Content content, Columns columns) throws IOException {
-    return new JsonRecords(content, columns);
+    JsonFactory factory = factory(content.settings().limits());
+    Text.Sample sample = content.text().peek(SAMPLE_SIZE);
+    if (columns.rescuesRecords() && JsonLines.isLines(sample, factory)) {
+      return new JsonLines(content, columns, factory);
+    }
+    boolean arraysAreRecords = !sample.startsWithAny("[") || isLinesOfArrays(sample, factory);
+    return new JsonRecords(
+        content.text(), 0, arraysAreRecords, content.settings(), columns, factory);
+  }
+
+  private static JsonFactory factory(ReadSettings.Limits limits) {
+    return JsonFactory.builder()
+        .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS) // Python writes NaN.
+        .streamReadConstraints(
+            StreamReadConstraints.builder()
+                .maxNestingDepth(Integer.MAX_VALUE)
+                .maxStringLength(limits.recordSize())
+                .maxNameLength(limits.recordSize())
+                .maxNumberLength(limits.recordSize())
+                .build())
+        .streamWriteConstraints(
+            StreamWriteConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
+        .build();
+  }
+
+  private static boolean isLinesOfArrays(Text.Sample sample, JsonFactory factory) {
+    try (JsonParser ahead = factory.createParser(ObjectReadContext.empty(), sample.text())) {
+      // An empty array could be either, so the first one with an item decides.
+      for (int earlier = 0; ahead.nextToken() == JsonToken.START_ARRAY; earlier++) {
+        JsonToken token = ahead.nextToken();
+        if (token == JsonToken.START_OBJECT) {
+          return false;
+        }
+        if (token != JsonToken.END_ARRAY) {
+          while (token != null && !ahead.streamReadContext().inRoot()) {
+            token = ahead.nextToken();
+          }
+          return earlier > 0 || ahead.nextToken() != null;
+        }
+      }
+      return false;
+    } catch (JacksonException endOfSample) {
+      return false;
+    }
   }
 }

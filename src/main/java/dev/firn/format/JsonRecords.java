@@ -1,27 +1,22 @@
 package dev.firn.format;
 
 import dev.firn.job.ReadSettings;
-import java.io.IOException;
+import java.io.Reader;
 import java.io.StringWriter;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.ObjectWriteContext;
-import tools.jackson.core.StreamReadConstraints;
-import tools.jackson.core.StreamWriteConstraints;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.UnexpectedEndOfInputException;
 import tools.jackson.core.json.JsonFactory;
-import tools.jackson.core.json.JsonReadFeature;
 
 /** Reads JSON records as a stream. Nested values become compact JSON text. */
 final class JsonRecords implements Format.Records {
   private static final String SCALAR_COLUMN = "value";
-  private static final int SAMPLE_SIZE = 64 * 1024;
 
   /** Jackson's notice of where a construct began; the fault has its own line. */
   private static final Pattern PLACE = Pattern.compile("\\s*\\([^(]*\\[Source:.*", Pattern.DOTALL);
@@ -31,73 +26,43 @@ final class JsonRecords implements Format.Records {
   private final JsonFactory factory;
   private final JsonParser json;
 
-  /** True for lines such as [1, 2], where each array is a record and not a list of them. */
-  private final boolean arraysAreRecords;
-
-  private boolean inArray;
+  private final JsonCursor cursor;
+  private final boolean flatten;
+  private final long linesBefore;
   private long recordStart;
   private long line = 1;
 
-  JsonRecords(Content content, Columns columns) throws IOException {
+  JsonRecords(
+      Reader text,
+      long linesBefore,
+      boolean arraysAreRecords,
+      ReadSettings settings,
+      Columns columns,
+      JsonFactory factory) {
     this.columns = columns;
-    this.limits = content.settings().limits();
-    this.factory =
-        JsonFactory.builder()
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS) // Python writes NaN.
-            .streamReadConstraints(
-                StreamReadConstraints.builder()
-                    .maxNestingDepth(Integer.MAX_VALUE)
-                    .maxStringLength(limits.recordSize())
-                    .maxNameLength(limits.recordSize())
-                    .maxNumberLength(limits.recordSize())
-                    .build())
-            .streamWriteConstraints(
-                StreamWriteConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
-            .build();
-    Text.Sample sample = content.text().peek(SAMPLE_SIZE);
-    this.arraysAreRecords = !sample.startsWithAny("[") || isLinesOfArrays(sample);
-    this.json = factory.createParser(ObjectReadContext.empty(), content.text());
-  }
-
-  private boolean isLinesOfArrays(Text.Sample sample) {
-    try (JsonParser ahead = factory.createParser(ObjectReadContext.empty(), sample.text())) {
-      // An empty array could be either, so the first one with an item decides.
-      for (int earlier = 0; ahead.nextToken() == JsonToken.START_ARRAY; earlier++) {
-        JsonToken token = ahead.nextToken();
-        if (token == JsonToken.START_OBJECT) {
-          return false;
-        }
-        if (token != JsonToken.END_ARRAY) {
-          while (token != null && !ahead.streamReadContext().inRoot()) {
-            token = ahead.nextToken();
-          }
-          return earlier > 0 || ahead.nextToken() != null;
-        }
-      }
-      return false;
-    } catch (JacksonException endOfSample) {
-      return false;
-    }
+    this.limits = settings.limits();
+    this.flatten = settings.json().flatten();
+    this.linesBefore = linesBefore;
+    this.factory = factory;
+    this.json = factory.createParser(ObjectReadContext.empty(), text);
+    this.cursor = new JsonCursor(json, settings, arraysAreRecords);
   }
 
   @Override
   public boolean next() {
     try {
-      JsonToken token = nextRecordStart();
+      JsonToken token = cursor.next();
       if (token == null) {
         return false;
       }
-      line = json.currentTokenLocation().getLineNr();
+      line = linesBefore + json.currentTokenLocation().getLineNr();
       recordStart = json.currentTokenLocation().getCharOffset();
       columns.startRecord(line);
       if (token != JsonToken.START_OBJECT) {
         put(columns.forKey(SCALAR_COLUMN), token);
         return true;
       }
-      for (String key = json.nextName(); key != null; key = json.nextName()) {
-        put(columns.forKey(wellFormed(key)), json.nextToken());
-      }
-      requireWithinSize();
+      putMembers("", 1);
       return true;
     } catch (JacksonException e) {
       BadFile.rethrowIfKnown(e);
@@ -105,15 +70,21 @@ final class JsonRecords implements Format.Records {
     }
   }
 
-  private @Nullable JsonToken nextRecordStart() {
-    JsonToken token = json.nextToken();
-    while (inArray
-        ? token == JsonToken.END_ARRAY
-        : token == JsonToken.START_ARRAY && !arraysAreRecords) {
-      inArray = !inArray;
-      token = json.nextToken();
+  /** A flattened key keeps its dots, so that geo.lat and geo_lat stay two headers. */
+  private void putMembers(String prefix, int depth) {
+    if (depth > limits.nesting()) {
+      throw BadFile.tooDeep(line, limits);
     }
-    return token;
+    for (String name = json.nextName(); name != null; name = json.nextName()) {
+      String key = prefix.isEmpty() ? wellFormed(name) : prefix + wellFormed(name);
+      JsonToken token = json.nextToken();
+      if (flatten && token == JsonToken.START_OBJECT && !columns.isTyped(key)) {
+        putMembers(key + ".", depth + 1);
+      } else {
+        put(columns.forKey(key), token);
+      }
+      requireWithinSize();
+    }
   }
 
   private void put(Columns.Column column, JsonToken token) {
@@ -121,7 +92,7 @@ final class JsonRecords implements Format.Records {
       case VALUE_NULL -> {}
       case VALUE_STRING -> column.string(wellFormed(json.getString()));
       case START_OBJECT, START_ARRAY -> column.nested(wellFormed(copyNested(token)));
-      default -> column.text(json.getString());
+      default -> column.scalar(json.getString());
     }
   }
 
@@ -172,11 +143,16 @@ final class JsonRecords implements Format.Records {
   }
 
   private BadFile explain(JacksonException e) {
-    long at =
-        e.getLocation() == null ? json.currentLocation().getLineNr() : e.getLocation().getLineNr();
     if (e instanceof StreamConstraintsException) {
       return BadFile.recordTooLarge(line, limits);
     }
+    return invalid(
+        e,
+        linesBefore
+            + (e.getLocation() == null ? json.currentLocation() : e.getLocation()).getLineNr());
+  }
+
+  static BadFile invalid(JacksonException e, long at) {
     if (e instanceof UnexpectedEndOfInputException) {
       return BadFile.at(
           at,

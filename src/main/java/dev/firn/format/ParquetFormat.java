@@ -1,6 +1,5 @@
 package dev.firn.format;
 
-import dev.firn.job.ReadSettings;
 import java.io.IOException;
 import java.util.Set;
 
@@ -8,8 +7,8 @@ import java.util.Set;
 final class ParquetFormat implements Format {
 
   @Override
-  public ReadSettings.FileFormat id() {
-    return ReadSettings.FileFormat.PARQUET;
+  public String name() {
+    return "parquet";
   }
 
   @Override
@@ -18,12 +17,12 @@ final class ParquetFormat implements Format {
   }
 
   @Override
-  public boolean recognises(Content content) throws IOException {
+  public boolean isSigned(Content content) {
     return content.head().startsWith("PAR1\u0015");
   }
 
   @Override
   public Records open(Content content, Columns columns) throws IOException {
-    return new ParquetRecords(content, ParquetInput.of(content), columns);
+    return new ParquetRecords(content, new ParquetInput(content.random()), columns);
   }
 }

@@ -2,17 +2,10 @@ package dev.firn.format;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.firn.job.ReadSettings;
-import dev.firn.schema.Entries;
-import dev.firn.schema.Fault;
 import dev.firn.schema.StoredTypes;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.parquet.io.api.Converter;
 import org.apache.parquet.io.api.GroupConverter;
@@ -24,11 +17,11 @@ import org.jspecify.annotations.Nullable;
 /** Assembles Parquet's structs, lists and maps, in today's layouts and the older ones. */
 final class ParquetNesting {
   private final ParquetPrimitives primitives;
-  private final ReadSettings.Limits limits;
+  private final StoredValues values;
 
-  ParquetNesting(ParquetPrimitives primitives, ReadSettings.Limits limits) {
-    this.primitives = primitives;
-    this.limits = limits;
+  ParquetNesting(StoredValues values) {
+    this.primitives = new ParquetPrimitives(values);
+    this.values = values;
   }
 
   ParquetValue field(Type field, int depth) {
@@ -44,9 +37,7 @@ final class ParquetNesting {
     if (field.isPrimitive()) {
       return primitives.of(field.asPrimitiveType());
     }
-    if (depth > limits.nesting()) {
-      throw BadFile.tooDeep(1, limits);
-    }
+    values.requireDepth(depth);
     GroupType group = field.asGroupType();
     LogicalTypeAnnotation annotation = group.getLogicalTypeAnnotation();
     if (group.getFieldCount() == 1 && group.getType(0).isRepetition(Type.Repetition.REPEATED)) {
@@ -67,17 +58,11 @@ final class ParquetNesting {
   private ParquetValue struct(GroupType group, int depth) {
     List<ParquetValue> fields =
         group.getFields().stream().map(field -> field(field, depth)).toList();
-    Map<String, org.apache.iceberg.types.Type> types = new LinkedHashMap<>();
-    Set<String> taken = new HashSet<>();
-    for (int i = 0; i < fields.size(); i++) {
-      String name = group.getFieldName(i);
-      // Spark and Snowflake cannot tell apart names that differ only in letter case.
-      for (int suffix = 2; !taken.add(name.toLowerCase(Locale.ROOT)); suffix++) {
-        name = group.getFieldName(i) + "_" + suffix;
-      }
-      types.put(name, fields.get(i).type());
-    }
-    return new ParquetValue(StoredTypes.struct(types), out -> new Group(fields, out::accept));
+    return new ParquetValue(
+        StoredTypes.struct(
+            group.getFields().stream().map(Type::getName).toList(),
+            fields.stream().map(ParquetValue::type).toList()),
+        out -> new Group(fields, out::accept));
   }
 
   private ParquetValue list(GroupType list, Type inner, int depth) {
@@ -110,22 +95,11 @@ final class ParquetNesting {
         out ->
             wrappers(
                 List.of(key, value),
-                found -> {
-                  List<Object> keys = new ArrayList<>();
-                  for (Object one : column(found, 0)) {
-                    if (one == null) {
-                      throw new BadFile(
-                          Fault.of(
-                              "A map has a null key, which Iceberg cannot store. " + BadFile.MEND));
-                    }
-                    keys.add(one);
-                  }
-                  out.accept(new Entries(keys, column(found, 1)));
-                }));
+                found -> out.accept(StoredValues.map(column(found, 0), column(found, 1)))));
   }
 
   /** Reads a group whose only field is a repeated group of these fields. */
-  private static Converter wrappers(List<ParquetValue> fields, Consumer<List<?>> out) {
+  private Converter wrappers(List<ParquetValue> fields, Consumer<List<?>> out) {
     ParquetValue wrapper =
         new ParquetValue(
             StoredTypes.struct(Map.of()), true, each -> new Group(fields, each::accept));
@@ -133,13 +107,13 @@ final class ParquetNesting {
   }
 
   private static List<@Nullable Object> column(List<?> wrappers, int field) {
-    List<@Nullable Object> values = new ArrayList<>(wrappers.size());
-    wrappers.forEach(wrapper -> values.add(((Object[]) wrapper)[field]));
-    return values;
+    List<@Nullable Object> found = new ArrayList<>(wrappers.size());
+    wrappers.forEach(wrapper -> found.add(((Object[]) wrapper)[field]));
+    return found;
   }
 
   /** Collects the fields of each occurrence of a group into a new array. */
-  static final class Group extends GroupConverter {
+  final class Group extends GroupConverter {
     private final List<ParquetValue> fields;
     private final Consumer<@Nullable Object[]> out;
     private final Converter[] converters;
@@ -158,7 +132,13 @@ final class ParquetNesting {
             fields
                 .get(i)
                 .converter()
-                .apply(fields.get(i).repeated() ? items::add : value -> current[position] = value);
+                .apply(
+                    fields.get(i).repeated()
+                        ? item -> {
+                          values.countItems(1);
+                          items.add(item);
+                        }
+                        : value -> current[position] = value);
       }
     }
 

@@ -1,10 +1,6 @@
 package dev.firn.format;
 
-import dev.firn.job.Failure;
-import dev.firn.schema.Fault;
-import dev.firn.schema.StoredTypes;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.IOUtils;
@@ -30,16 +26,15 @@ import org.jspecify.annotations.Nullable;
 final class ParquetRecords implements Format.Records {
   private static final Configuration CODEC_SETTINGS = new Configuration(false);
 
-  private final Columns columns;
+  private final StoredValues values;
   private final ParquetFileReader file;
   private final MessageColumnIO columnIo;
   private final Assembler assembler;
   private @Nullable RecordReader<Object> rowGroup;
   private long leftInGroup;
-  private long row;
 
   ParquetRecords(Content content, ParquetInput input, Columns columns) {
-    this.columns = columns;
+
     this.file =
         guarded(
             () ->
@@ -47,10 +42,13 @@ final class ParquetRecords implements Format.Records {
                     input,
                     HadoopReadOptions.builder(CODEC_SETTINGS)
                         .usePageChecksumVerification(true)
+                        .withCodecFactory(new ParquetCodecs(CODEC_SETTINGS))
                         .build()));
     try {
       FileMetaData footer = file.getFileMetaData();
-      this.assembler = guarded(() -> assembler(footer, content));
+      this.values = new StoredValues(content, columns, footer.getKeyValueMetaData());
+      file.getRowGroups().forEach(group -> content.expansion().add(group.getTotalByteSize()));
+      this.assembler = guarded(() -> assembler(footer.getSchema()));
       this.columnIo =
           guarded(() -> new ColumnIOFactory(footer.getCreatedBy()).getColumnIO(footer.getSchema()));
     } catch (RuntimeException e) {
@@ -59,32 +57,17 @@ final class ParquetRecords implements Format.Records {
     }
   }
 
-  private Assembler assembler(FileMetaData footer, Content content) {
-    MessageType schema = footer.getSchema();
-    ParquetNesting nesting =
-        new ParquetNesting(
-            new ParquetPrimitives(footer, content::note), content.settings().limits());
-    List<Columns.Column> declared =
-        columns.declare(
-            schema.getFields().stream().map(org.apache.parquet.schema.Type::getName).toList());
-    List<ParquetValue> values = new ArrayList<>();
-    for (int i = 0; i < declared.size(); i++) {
-      ParquetValue value = nesting.field(schema.getType(i), 1);
-      values.add(value);
-      if (!StoredTypes.isUnknown(value.type())) {
-        declared.get(i).declare(value.type());
-      }
-    }
-    return new Assembler(new ParquetNesting.Group(values, fields -> put(declared, fields)));
-  }
-
-  private static void put(List<Columns.Column> declared, @Nullable Object[] fields) {
-    for (int i = 0; i < fields.length; i++) {
-      Object value = fields[i];
-      if (value != null) {
-        declared.get(i).stored(value);
-      }
-    }
+  private Assembler assembler(MessageType schema) {
+    ParquetNesting nesting = new ParquetNesting(values);
+    List<ParquetValue> fields =
+        schema.getFields().stream().map(field -> nesting.field(field, 1)).toList();
+    return new Assembler(
+        nesting
+        .new Group(
+            fields,
+            values.declare(
+                schema.getFields().stream().map(org.apache.parquet.schema.Type::getName).toList(),
+                fields.stream().map(ParquetValue::type).toList())));
   }
 
   @Override
@@ -102,22 +85,13 @@ final class ParquetRecords implements Format.Records {
       rowGroup = columnIo.getRecordReader(pages, assembler);
     }
     leftInGroup--;
-    columns.startRecord(++row);
+    values.startRecord();
     rowGroup.read();
     return true;
   }
 
-  /** Parquet's reader meets corrupt bytes, and features newer than itself, with any exception. */
   private static <T> T guarded(Callable<T> action) {
-    try {
-      return action.call();
-    } catch (Exception e) {
-      BadFile.rethrowIfKnown(e);
-      throw new BadFile(
-          Fault.of(
-              "The Parquet file is cut off or corrupt, or uses a feature that Spark's Parquet library lacks (%s). Upload it again, write it anew with default settings, or exclude it."
-                  .formatted(Failure.rootMessage(e))));
-    }
+    return BadFile.guarding("Parquet", action);
   }
 
   @Override

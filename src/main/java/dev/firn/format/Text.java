@@ -2,6 +2,9 @@ package dev.firn.format;
 
 import java.io.IOException;
 import java.io.Reader;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A file's text, with a look ahead: formats study the start, then parse from the beginning. */
 final class Text extends Reader {
@@ -11,6 +14,7 @@ final class Text extends Reader {
   private final StringBuilder ahead = new StringBuilder();
   private int next;
   private boolean ended;
+  private boolean endedLine;
 
   Text(Reader in) {
     this.in = in;
@@ -29,6 +33,33 @@ final class Text extends Reader {
 
   /** Consumes one line and its end, whether LF, CRLF or CR. False at the end of the text. */
   boolean skipLine() throws IOException {
+    return takeLine(c -> {});
+  }
+
+  /**
+   * The next line without its end, or null at the end of the text.
+   *
+   * @param tooLong is thrown past this many characters
+   */
+  @Nullable String line(int limit, Supplier<BadFile> tooLong) throws IOException {
+    StringBuilder line = new StringBuilder();
+    endedLine =
+        takeLine(
+            c -> {
+              if (line.length() == limit) {
+                throw tooLong.get();
+              }
+              line.append((char) c);
+            });
+    return endedLine || !line.isEmpty() ? line.toString() : null;
+  }
+
+  /** Whether the line that was given last had a line end. */
+  boolean endedLine() {
+    return endedLine;
+  }
+
+  private boolean takeLine(IntConsumer characters) throws IOException {
     for (int c = take(); c >= 0; c = take()) {
       if (c == '\r' && look() == '\n') {
         take();
@@ -36,6 +67,7 @@ final class Text extends Reader {
       if (c == '\r' || c == '\n') {
         return true;
       }
+      characters.accept(c);
     }
     return false;
   }

@@ -15,13 +15,13 @@ import tools.jackson.jr.ob.JSON;
 /** One row of an XML file, or a part of one, read into memory. */
 final class XmlElement {
   /** In JSON text, the key of an element's own text when it also has attributes or children. */
-  private static final String TEXT_KEY = "_value";
+  static final String TEXT_KEY = "_value";
 
   /** What an element with no name or text would still cost, so that such ones count too. */
-  private static final int ELEMENT_SIZE = 16;
+  private static final int ELEMENT_SIZE = 48;
 
   /** Attributes, named with a leading underscore, then children. Each name has all its values. */
-  private final Map<String, List<XmlElement>> parts = new LinkedHashMap<>(0);
+  private Map<String, List<XmlElement>> parts = Map.of();
 
   /** The runs of text between children. */
   private final List<String> texts = new ArrayList<>(1);
@@ -33,37 +33,37 @@ final class XmlElement {
   }
 
   /** Reads the element that has just started, through its end tag. */
-  static XmlElement read(XMLStreamReader xml, Content content) throws XMLStreamException {
-    return new Reading(xml, content).element(0);
+  static XmlElement read(XmlEvents events, Content content) throws XMLStreamException {
+    return new Reading(events, content).element(0);
   }
 
   /** The values of a row by their key. Its own text goes under its tag. */
   Map<String, @Nullable String> asRow(String tag) {
     Map<String, @Nullable String> row = new LinkedHashMap<>();
-    withOwnText(tag)
-        .forEach(
-            (name, values) ->
-                row.put(
-                    name,
-                    values.size() == 1 && values.get(0).isPlain()
-                        ? values.get(0).text()
-                        : JSON.std.asString(tree(values))));
+    withOwnText(tag).forEach((name, values) -> row.put(name, asText(values)));
     return row;
+  }
+
+  /** A plain element's text, and anything else as JSON. */
+  static @Nullable String asText(List<XmlElement> values) {
+    return values.size() == 1 && values.get(0).isPlain()
+        ? values.get(0).text()
+        : JSON.std.asString(tree(values));
   }
 
   boolean isEmpty() {
     return isPlain() && StringUtils.isBlank(text());
   }
 
-  private boolean isPlain() {
+  boolean isPlain() {
     return parts.isEmpty();
   }
 
-  private @Nullable String text() {
+  @Nullable String text() {
     return texts.isEmpty() ? null : texts.get(0);
   }
 
-  private Map<String, List<XmlElement>> withOwnText(String key) {
+  Map<String, List<XmlElement>> withOwnText(String key) {
     Map<String, List<XmlElement>> all = new LinkedHashMap<>(parts);
     List<XmlElement> own =
         texts.stream().filter(text -> !text.isBlank()).map(XmlElement::plain).toList();
@@ -99,19 +99,22 @@ final class XmlElement {
   }
 
   private void add(String name, XmlElement part) {
+    parts = parts.isEmpty() ? new LinkedHashMap<>() : parts; // Most elements have none.
     parts.computeIfAbsent(name, unused -> new ArrayList<>(1)).add(part);
   }
 
   /** Reads one row, within the limits. */
   private static final class Reading {
+    private final XmlEvents events;
     private final XMLStreamReader xml;
     private final Content content;
     private final ReadSettings.Limits limits;
     private final long line;
     private long size;
 
-    Reading(XMLStreamReader xml, Content content) {
-      this.xml = xml;
+    Reading(XmlEvents events, Content content) {
+      this.events = events;
+      this.xml = events.reader();
       this.content = content;
       this.limits = content.settings().limits();
       this.line = xml.getLocation().getLineNumber();
@@ -127,7 +130,7 @@ final class XmlElement {
       StringBuilder text = new StringBuilder();
       boolean hasChild = false;
       while (true) {
-        int event = xml.next();
+        int event = events.next();
         if (isText(event)) {
           count(xml.getTextLength());
           text.append(xml.getTextCharacters(), xml.getTextStart(), xml.getTextLength());

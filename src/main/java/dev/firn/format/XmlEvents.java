@@ -13,19 +13,57 @@ import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLResolver;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
+import org.apache.commons.io.input.ProxyReader;
 import org.apache.commons.lang3.StringUtils;
 
-/** Sets up Woodstox so that it fetches nothing, and explains its faults. */
+/**
+ * Woodstox, set up so that it fetches nothing and stays within the limits, with its faults
+ * explained.
+ */
 final class XmlEvents {
-  private XmlEvents() {}
+  /** The parser reads this much ahead, at most. */
+  private static final int SLACK = 64 * 1024;
 
-  static XMLStreamReader open(Reader text, ReadSettings.Limits limits) throws XMLStreamException {
+  private final XMLStreamReader xml;
+  private long sinceEvent;
+
+  XmlEvents(Reader text, ReadSettings.Limits limits) throws XMLStreamException {
+    // Woodstox bounds text and attributes, but not a name or a declaration.
+    this.xml =
+        open(
+            new ProxyReader(text) {
+              @Override
+              protected void afterRead(int count) {
+                sinceEvent += count;
+                if (sinceEvent > (long) limits.recordSize() + SLACK) {
+                  throw BadFile.pastLimit(
+                      null, "A tag or a text is longer", "record_size", limits.recordSize());
+                }
+              }
+            },
+            limits);
+  }
+
+  /** For what the current event is. Only {@link #next} should move it on. */
+  XMLStreamReader reader() {
+    return xml;
+  }
+
+  int next() throws XMLStreamException {
+    sinceEvent = 0;
+    return xml.next();
+  }
+
+  private static XMLStreamReader open(Reader text, ReadSettings.Limits limits)
+      throws XMLStreamException {
     WstxInputFactory factory = new WstxInputFactory();
     // Prefixes are ignored, so an undeclared one does no harm.
     factory.setProperty(XMLInputFactory.IS_NAMESPACE_AWARE, false);
     factory.setProperty(
         WstxInputProperties.P_INPUT_PARSING_MODE, WstxInputProperties.PARSING_MODE_DOCUMENTS);
-    factory.setProperty(WstxInputProperties.P_MAX_ELEMENT_DEPTH, Integer.MAX_VALUE);
+    factory.setProperty(
+        WstxInputProperties.P_MAX_ELEMENT_DEPTH,
+        (int) Math.min(Integer.MAX_VALUE, 2L * limits.nesting() + 100));
     factory.setProperty(WstxInputProperties.P_MAX_ATTRIBUTES_PER_ELEMENT, limits.columns());
     factory.setProperty(WstxInputProperties.P_MAX_ATTRIBUTE_SIZE, limits.recordSize());
     factory.setProperty(WstxInputProperties.P_MAX_TEXT_LENGTH, limits.recordSize());
@@ -66,7 +104,7 @@ final class XmlEvents {
         .findFirst();
   }
 
-  static BadFile explain(XMLStreamException e, long lastLine) {
+  static BadFile explain(XMLStreamException e, long lastLine, ReadSettings.Limits limits) {
     BadFile.rethrowIfKnown(e);
     long line = e.getLocation() == null ? lastLine : Math.max(1, e.getLocation().getLineNumber());
     if (e instanceof WstxEOFException) {
@@ -76,6 +114,13 @@ final class XmlEvents {
     }
     String cause =
         StringUtils.stripEnd(String.valueOf(e.getMessage()).lines().findFirst().orElse(""), ". ");
+    // Woodstox has one exception for all its limits, so only its words tell them apart.
+    if (cause.startsWith("Attribute limit")) {
+      return BadFile.tooManyColumns(line, limits);
+    }
+    if (cause.startsWith("Text size limit") || cause.startsWith("Maximum attribute size")) {
+      return BadFile.recordTooLarge(line, limits);
+    }
     return BadFile.at(line, "The XML cannot be read: %s. %s".formatted(cause, BadFile.MEND));
   }
 }

@@ -1,6 +1,5 @@
 package dev.firn.format;
 
-import dev.firn.job.ReadSettings;
 import java.io.IOException;
 import java.util.Set;
 
@@ -8,8 +7,8 @@ import java.util.Set;
 final class XmlFormat implements Format {
 
   @Override
-  public ReadSettings.FileFormat id() {
-    return ReadSettings.FileFormat.XML;
+  public String name() {
+    return "xml";
   }
 
   @Override
@@ -28,7 +27,7 @@ final class XmlFormat implements Format {
     if (start.whole() && start.text().isBlank()) {
       return () -> false;
     }
-    String given = content.settings().xmlRowTag();
+    String given = content.settings().xml().rowTag();
     XmlRowTag rows = given != null ? XmlRowTag.given(given) : XmlRowTag.find(content);
     return new XmlRecords(content, rows, columns);
   }

@@ -17,7 +17,9 @@ final class XmlRecords implements Format.Records {
   private final ReadSettings.Limits limits;
   private final XmlRowTag rowTag;
   private final Columns columns;
+  private final XmlEvents events;
   private final XMLStreamReader xml;
+  private @Nullable XsdRows typed;
 
   /** The children of the current root that are not rows. */
   private final Set<String> besideRows = new HashSet<>();
@@ -32,9 +34,10 @@ final class XmlRecords implements Format.Records {
     this.rowTag = rowTag;
     this.columns = columns;
     try {
-      this.xml = XmlEvents.open(content.text(), limits);
+      this.events = new XmlEvents(content.text(), limits);
+      this.xml = events.reader();
     } catch (XMLStreamException e) {
-      throw XmlEvents.explain(e, 1);
+      throw XmlEvents.explain(e, 1, limits);
     }
   }
 
@@ -42,7 +45,7 @@ final class XmlRecords implements Format.Records {
   public boolean next() {
     try {
       while (xml.hasNext()) {
-        int event = xml.next();
+        int event = events.next();
         if (event == XMLStreamConstants.START_ELEMENT
             && enter(XmlEvents.withoutPrefix(xml.getLocalName()))) {
           return true;
@@ -55,7 +58,7 @@ final class XmlRecords implements Format.Records {
         }
       }
     } catch (XMLStreamException e) {
-      throw XmlEvents.explain(e, line());
+      throw XmlEvents.explain(e, line(), limits);
     }
     if (columns.records() == 0 && otherContent != null) {
       throw new BadFile(
@@ -73,9 +76,14 @@ final class XmlRecords implements Format.Records {
       return false;
     }
     long line = line();
-    XmlElement row = XmlElement.read(xml, content);
+    XmlElement row = XmlElement.read(events, content);
     if (depth == 0 && row.isEmpty()) {
       return false;
+    }
+    if (!content.settings().xml().schema().isEmpty()) {
+      typed = typed != null ? typed : new XsdRows(name, content.settings(), columns);
+      typed.put(row, line);
+      return true;
     }
     columns.startRecord(line);
     row.asRow(name)

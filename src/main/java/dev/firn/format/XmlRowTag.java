@@ -1,5 +1,6 @@
 package dev.firn.format;
 
+import dev.firn.schema.Setting;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.LinkedHashMap;
@@ -39,7 +40,7 @@ record XmlRowTag(String name, int depth) {
     Text.Sample sample = content.text().peek(SAMPLE_SIZE);
     Outline outline = new Outline();
     try {
-      outline.read(XmlEvents.open(new StringReader(sample.text()), content.settings().limits()));
+      outline.read(new XmlEvents(new StringReader(sample.text()), content.settings().limits()));
     } catch (XMLStreamException endOfSample) {
       // A real fault is met again, and reported, when the rows are read.
     }
@@ -60,10 +61,11 @@ record XmlRowTag(String name, int depth) {
     private String root = "";
     private boolean rootHasText;
 
-    void read(XMLStreamReader xml) throws XMLStreamException {
+    void read(XmlEvents events) throws XMLStreamException {
+      XMLStreamReader xml = events.reader();
       String child = "";
       for (int depth = 0; xml.hasNext(); ) {
-        int event = xml.next();
+        int event = events.next();
         if (event == XMLStreamConstants.START_ELEMENT) {
           String name = XmlEvents.withoutPrefix(xml.getLocalName());
           root = depth == 0 ? name : root;
@@ -100,9 +102,11 @@ record XmlRowTag(String name, int depth) {
   }
 
   static BadFile severalRepeat(long line, String one, String other) {
-    return BadFile.at(
+    return BadFile.needing(
         line,
         "Either <%s> or <%s> could be the rows. Say which, as in xml: {row_tag: %s}."
-            .formatted(one, other, one));
+            .formatted(one, other, one),
+        Setting.quoting(List.of("xml", "row_tag"), one),
+        Setting.quoting(List.of("xml", "row_tag"), other));
   }
 }

@@ -2,7 +2,8 @@ package dev.firn.job;
 
 import dev.firn.schema.ValueRules;
 import java.io.Serializable;
-import java.util.Locale;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,43 +11,55 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@link #toString} is the same from run to run, so it tells when a held file deserves another
  * try.
+ *
+ * @param sheet of a workbook, by its name or its number from 1
+ * @param widths of the columns of fixed-width text, in order
  */
 public record ReadSettings(
-    @Nullable FileFormat format,
+    @Nullable String format,
+    @Nullable String compression,
     @Nullable String encoding,
     Csv csv,
-    @Nullable String xmlRowTag,
+    Json json,
+    Xml xml,
+    @Nullable String sheet,
+    Map<String, Integer> widths,
     boolean pathColumns,
     Limits limits,
     ValueRules values)
     implements Serializable {
 
   public ReadSettings withValues(ValueRules others) {
-    return new ReadSettings(format, encoding, csv, xmlRowTag, pathColumns, limits, others);
+    return new ReadSettings(
+        format, compression, encoding, csv, json, xml, sheet, widths, pathColumns, limits, others);
   }
 
-  public enum FileFormat {
-    CSV,
-    JSON,
-    XML,
-    PARQUET;
-
-    public String label() {
-      return name().toLowerCase(Locale.ROOT);
-    }
-  }
-
+  /** What concerns rows and the header also holds for workbooks and fixed-width text. */
   public record Csv(
       @Nullable String delimiter,
       char quote,
+      @Nullable Character escape,
+      @Nullable Character comment,
       @Nullable Boolean header,
+      List<String> columnNames,
       int skipRows,
+      int skipFooter,
       boolean padShortRows)
       implements Serializable {
     /** Turns quoting off: Unicode reserves this code point, so no text has it. */
     public static final char NO_QUOTE = '\uffff';
   }
 
-  /** Bounds on what one record may take, so that no file can exhaust an executor's memory. */
-  public record Limits(int recordSize, int columns, int nesting) implements Serializable {}
+  public record Json(@Nullable String recordsPath, boolean flatten) implements Serializable {}
+
+  /** The schema is the text of an XSD and then of those that it includes, by location; or empty. */
+  public record Xml(@Nullable String rowTag, Map<String, String> schema) implements Serializable {}
+
+  /**
+   * Bounds on what one file may take, so that none can exhaust an executor's memory or time.
+   *
+   * @param expansion how many times its stored size a file may unpack to
+   */
+  public record Limits(int recordSize, int columns, int nesting, int expansion)
+      implements Serializable {}
 }

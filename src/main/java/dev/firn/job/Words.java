@@ -40,4 +40,9 @@ public final class Words {
             Comparator.<String, Boolean>comparing(choice -> !choice.contains(lower))
                 .thenComparing(choice -> distance.apply(lower, choice)));
   }
+
+  /** Text as one word of a command that a person may paste into a shell. */
+  public static String shellWord(String text) {
+    return text.matches("[\\w.=/:,-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+  }
 }

@@ -3,6 +3,7 @@ package dev.firn.read;
 import dev.firn.job.Failure;
 import dev.firn.schema.ColumnChoice;
 import dev.firn.schema.Names;
+import dev.firn.schema.OwnColumns;
 import dev.firn.schema.Target;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -145,7 +146,15 @@ public final class Formulas {
             : explaining(
                 "where",
                 () -> {
-                  Dataset<Row> kept = rows.select(functions.expr(where).and(functions.lit(true)));
+                  // A condition that is null for want of a rescued value must not drop that row.
+                  int rescued = target.position(OwnColumns.RESCUED);
+                  Dataset<Row> kept =
+                      rows.select(
+                          functions.coalesce(
+                              functions.expr(where).and(functions.lit(true)),
+                              rescued < 0
+                                  ? functions.lit(false)
+                                  : functions.col(slot(rescued)).isNotNull()));
                   // Otherwise a retried task could keep other rows than the ones that were counted.
                   return Stages.of(kept).requireDeterministic();
                 });

@@ -8,6 +8,7 @@ import dev.firn.source.SourceFile;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -41,7 +42,7 @@ final class RowBuilder {
     this.row = new GenericInternalRow(cells);
     this.dataPositions =
         IntStream.range(0, columns.size())
-            .filter(i -> !OwnColumns.contains(columns.get(i).name()))
+            .filter(i -> !OwnColumns.NAMES.contains(columns.get(i).name().toLowerCase(Locale.ROOT)))
             .toArray();
     this.converters = columns.stream().map(column -> SparkValues.converter(column.type())).toList();
     this.idPosition = target.position(OwnColumns.ID);

@@ -25,6 +25,7 @@ final class SparkValues {
         DecimalType decimal = (DecimalType) type;
         yield value -> Decimal.apply((BigDecimal) value, decimal.precision(), decimal.scale());
       }
+      case VARIANT -> value -> Variants.fromJson((String) value);
       case STRUCT -> struct(type.asStructType());
       case LIST -> {
         UnaryOperator<Object> items = converter(type.asListType().elementType());

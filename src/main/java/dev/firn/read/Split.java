@@ -3,6 +3,7 @@ package dev.firn.read;
 import dev.firn.source.SourceFile;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.spark.sql.connector.read.InputPartition;
 
 /**
@@ -19,6 +20,9 @@ record Split(int first, List<SourceFile> files) implements InputPartition {
 
   private static final long LARGEST = 256L << 20;
   private static final int USUAL_COMPRESSION = 4;
+  private static final Pattern PACKED =
+      Pattern.compile(
+          "(?i)\\.(t?gz|bz2|zstd?|xz|lz4|snappy|br|deflate|zip|xlsx|parquet|orc|avro)$");
 
   /** Cuts a batch into tasks of about equal work, in whole waves for the cores at hand. */
   static List<Split> pack(List<SourceFile> files, int cores) {
@@ -45,7 +49,7 @@ record Split(int first, List<SourceFile> files) implements InputPartition {
   }
 
   private static long work(SourceFile file) {
-    boolean compressed = file.url().endsWith(".gz") || file.url().endsWith(".parquet");
+    boolean compressed = PACKED.matcher(file.name()).find();
     return OPEN_COST + file.size() * (compressed ? USUAL_COMPRESSION : 1);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.firn.format.FileReport;
 import dev.firn.format.FileRows;
+import dev.firn.job.Failure;
 import dev.firn.source.Source;
 import dev.firn.source.SourceFile;
 import java.util.Map;
@@ -71,7 +72,14 @@ final class SplitReader implements PartitionReader<InternalRow> {
 
   /** Formulas run even in a doomed task, so that one pass finds every file that they fail on. */
   private boolean keep(FileRows file, @Nullable Object[] values) {
-    row.fill(values);
+    try {
+      row.fill(values);
+    } catch (RuntimeException e) {
+      file.reject(
+          "A value of this row cannot be stored: %s. Mend the file, or give its column the type string."
+              .formatted(StringUtils.abbreviate(Failure.rootMessage(e), MAX_QUOTED)));
+      return false;
+    }
     try {
       result = program.apply(row.row());
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.

@@ -4,7 +4,7 @@ import java.util.Optional;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
-/** A change that Iceberg makes to a table without rewriting its rows. */
+/** A change to a table's columns. */
 public sealed interface ColumnChange {
   String HEADER_DOC = "From the header ";
 
@@ -34,7 +34,7 @@ public sealed interface ColumnChange {
     }
   }
 
-  /** A promotion, such as int to long, or new fields in a struct. */
+  /** A wider type, or new fields in a struct. */
   record Widen(String name, Type before, Type type) implements ColumnChange {
     @Override
     public String describe() {

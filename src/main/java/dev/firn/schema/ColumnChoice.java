@@ -37,6 +37,11 @@ public record ColumnChoice(
     return where != null || !computed.isEmpty();
   }
 
+  /** Whether the job may be keeping some of a record's text out of the table. */
+  public boolean mayHideText() {
+    return !only.isEmpty() || !dropped.isEmpty() || !computed.isEmpty();
+  }
+
   public boolean isChosen(String name) {
     return (only.isEmpty() || only.contains(name)) && !dropped.contains(name);
   }

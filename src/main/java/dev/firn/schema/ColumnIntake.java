@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * otherwise it profiles them, so that a type can be chosen.
  */
 public final class ColumnIntake {
+  /** A value that is kept beside its row, as JSON, and why the first such one of its column was. */
+  public record Rescued(String json, Fault first) {}
+
   private final Header header;
   private final String name;
   private final String file;
@@ -21,34 +24,38 @@ public final class ColumnIntake {
   private final int position;
   private final boolean given;
   private final boolean read;
+  private final boolean shutOut;
   private final boolean inJson;
   private final @Nullable WallClock clock;
   private final Literal literal = new Literal();
   private final Profile profile = new Profile();
-
+  private final LocalSpelling spelling;
+  private final Misfits misfits;
+  private final @Nullable TextConverter textConverter;
   private @Nullable Type type;
-  private @Nullable TextConverter textConverter;
   private @Nullable Type storedType;
   private @Nullable StoredConverter storedConverter;
-  private @Nullable Fault misfit;
   private @Nullable String json;
+  private @Nullable Rescued rescued;
   private boolean fits = true;
-  private boolean hasValue;
   private boolean cutDigits;
 
-  public ColumnIntake(Header header, String name, String file, Target target) {
+  public ColumnIntake(Header header, String name, Origin origin, Target target) {
     this.header = header;
     this.name = name;
-    this.file = file;
+    this.file = origin.place();
     this.rules = target.rules();
-    this.nullValues = rules.nullValuesOf(name);
+    this.nullValues = rules.nullValues().of(name);
     this.clock = rules.timezone() == null ? null : new WallClock(rules.timezone());
     this.read = target.isRead(name);
+    this.shutOut = read && target.isShutOut(name);
     this.inJson = target.choice().isInJson(name);
     this.position = read ? target.position(name) : -1;
     this.given = rules.types().containsKey(name);
     this.type = position < 0 ? rules.types().get(name) : target.columns().get(position).type();
     this.textConverter = type == null ? null : new TextConverter(type, given, clock);
+    this.spelling = new LocalSpelling(header, name, type, target, origin, profile);
+    this.misfits = new Misfits(name, target);
   }
 
   /**
@@ -56,45 +63,60 @@ public final class ColumnIntake {
    */
   public void declare(Type stored) {
     storedType = stored;
-    if (!read) {
+    if (!read || shutOut) {
       return;
     }
-    if (type != null && !given) {
+    profile.declare(stored);
+    if (type == null) {
+      fits = false;
+      return;
+    }
+    if (!given && rules.tolerance().onSchemaChange() != Tolerance.OnSchemaChange.HOLD) {
       Type promoted = StoredTypes.promote(type, stored);
-      fits = TypeNames.of(promoted).equals(TypeNames.of(type));
+      fits = TypeNames.same(promoted, type);
       type = fits ? type : promoted;
     }
-    if (type == null || !fits) {
-      fits = false;
-      profile.declare(stored);
-    }
-    if (type != null) {
-      storedConverter = StoredConverter.between(stored, type, given, clock);
-    }
+    storedConverter = StoredConverter.between(stored, type, given, clock);
   }
 
   /** Text that has no type of its own. It is empty only where the file quoted it. */
   public @Nullable Object text(String written, long line) {
     String text = rules.trim() ? written.strip() : written;
-    if (nullValues.contains(text) || (text.isEmpty() && !written.isEmpty())) {
+    if (nullValues.contains(text)
+        || (text.isEmpty() && !written.isEmpty())
+        || !wantsUntyped(text)) {
       return null;
     }
-    if (inJson) {
-      json = JsonValues.ofText(literal.scan(text), !isString() && rules.inferTypes());
-    }
-    if (!read) {
-      return null;
-    }
+    return is(Type.TypeID.STRING) ? keep(text) : take(spelling.text(literal.scan(text)), line);
+  }
 
-    // Tools that quote every field write "" for a missing value, so it does not make a column.
-    if (text.isEmpty() && type == null && rules.inferTypes()) {
+  /** A number or a boolean of the file's own, in its plain spelling. */
+  public @Nullable Object scalar(String text, long line) {
+    if (nullValues.contains(text) || !wantsUntyped(text)) {
       return null;
     }
-    return isString() ? keep(text) : take(literal.scan(text), line);
+    return is(Type.TypeID.STRING) ? keep(text) : take(spelling.number(literal.scan(text)), line);
+  }
+
+  private boolean wantsUntyped(String text) {
+    if (inJson) {
+      json = JsonValues.ofText(literal.scan(text), !is(Type.TypeID.STRING) && rules.inferTypes());
+    }
+    // Tools that quote every field write "" for a missing value, so it does not make a column.
+    return read && !(text.isEmpty() && type == null && (rules.inferTypes() || shutOut));
   }
 
   /** What the file calls a string. */
   public @Nullable Object string(String written, long line) {
+    return string(written, given, line);
+  }
+
+  /** A cell of text. People type numbers into those, so a column that has a type takes them. */
+  public @Nullable Object cell(String written, long line) {
+    return string(written, type != null, line);
+  }
+
+  private @Nullable Object string(String written, boolean byLook, long line) {
     String text = rules.trim() ? written.strip() : written;
     if (nullValues.contains(text)) {
       return null;
@@ -105,15 +127,19 @@ public final class ColumnIntake {
     if (!read) {
       return null;
     }
-    return isString()
-        ? keep(text)
-        : take(given ? literal.scan(text) : literal.scanString(text), line);
+    if (is(Type.TypeID.STRING) || is(Type.TypeID.VARIANT)) {
+      return keep(is(Type.TypeID.STRING) ? text : JsonValues.quote(text));
+    }
+    return take(
+        byLook ? spelling.text(literal.scan(text)) : spelling.string(literal.scanString(text)),
+        line);
   }
 
   /** An object or an array, as JSON text. */
   public @Nullable Object nested(String text, long line) {
-    Object value = string(text, line);
-    json = json == null ? null : text;
+    Object value =
+        read && is(Type.TypeID.VARIANT) ? take(literal.scanString(text), line) : string(text, line);
+    json = inJson && !nullValues.contains(text) ? text : null;
     return value;
   }
 
@@ -123,22 +149,117 @@ public final class ColumnIntake {
     if (value instanceof String text && nullValues.contains(text)) {
       return null;
     }
+    Type own = requireNonNull(storedType);
     if (inJson) {
-      json = StoredText.json(requireNonNull(storedType), value);
+      json = StoredText.json(own, value);
     }
     if (!read) {
       return null;
     }
-    hasValue = true;
     if (storedConverter == null) {
-      profile.addStored(requireNonNull(storedType), value);
+      if (!shutOut) {
+        profile.addStored(own, value);
+      } else if (refuse(literal.scan(""), line)) {
+        rescue(StoredText.json(own, value));
+      }
       return null;
     }
     try {
-      return misfit == null ? storedConverter.convert(value) : null;
+      Object converted = storedConverter.convert(value);
+      if (StoredTypes.hasBigWhole(own, value) && converted != null && !is(Type.TypeID.STRING)) {
+        profile.addStored(own, value);
+      }
+      return converted == null ? null : keep(converted);
     } catch (Misfit e) {
-      return refuse(e, line);
+      return refuseStored(own, value, e.value(), line);
     }
+  }
+
+  private @Nullable Object refuseStored(Type own, Object value, String text, long line) {
+    boolean staysText = own.typeId() == Type.TypeID.STRING || own.typeId() == Type.TypeID.BINARY;
+    if (staysText
+        && textConverter != null
+        && value instanceof String
+        && (given || Widening.isMoment(requireNonNull(type)))) {
+      return take(
+          given ? spelling.text(literal.scan(text)) : spelling.string(literal.scanString(text)),
+          line);
+    }
+    if (refuse(staysText ? literal.scanString(text) : literal.scan(text), line)) {
+      rescue(StoredText.json(own, value));
+    } else if (own.typeId() == Type.TypeID.FLOAT || own.typeId() == Type.TypeID.DOUBLE) {
+      profile.add(literal, file, line); // Its digits tell whether a decimal would hold it.
+    } else {
+      profile.addStored(own, value);
+    }
+    return null;
+  }
+
+  /** A value that is at odds with the type that its own file declares. */
+  public void faulty(String text, long line, String reason) {
+    if (read && misfits.addFault(new Fault(line, name, reason))) {
+      rescue(JsonValues.quote(text));
+    } else {
+      fits &= !read;
+    }
+  }
+
+  public boolean isNull(String text) {
+    return nullValues.contains(rules.trim() ? text.strip() : text);
+  }
+
+  private boolean is(Type.TypeID id) {
+    return type != null && type.typeId() == id;
+  }
+
+  /** A type that only the job gives is not yet a column. */
+  private Object keep(Object value) {
+    fits &= position >= 0;
+    return value;
+  }
+
+  private @Nullable Object take(Literal value, long line) {
+    if (textConverter == null && !shutOut) {
+      fits = false;
+      profile.add(value, file, line);
+      return null;
+    }
+    cutDigits |= value.kind().isMoment() && value.moment().cut();
+    if (textConverter != null && !misfits.isHopeless()) {
+      try {
+        Object converted = textConverter.convert(value);
+        if (value.kind() == Kind.BIG_WHOLE) {
+          profile.add(value, file, line); // It fits now, but would not fit a double.
+        }
+        return converted == null ? null : keep(converted);
+      } catch (Misfit e) {
+        // Dealt with below.
+      }
+    }
+    if (refuse(value, line)) {
+      rescue(JsonValues.quote(value.written()));
+    } else {
+      profile.add(value, file, line);
+    }
+    return null;
+  }
+
+  /** Returns whether the value is to be rescued. */
+  private boolean refuse(Literal value, long line) {
+    boolean rescue = misfits.add(value, type, line);
+    fits &= rescue;
+    return rescue;
+  }
+
+  private void rescue(String asJson) {
+    rescued = new Rescued(asJson, misfits.firstRescued());
+  }
+
+  /** The value just taken, if it was rescued. Then it is forgotten. */
+  public @Nullable Rescued takeRescued() {
+    Rescued value = rescued;
+    rescued = null;
+    return value;
   }
 
   /**
@@ -154,38 +275,6 @@ public final class ColumnIntake {
     return name;
   }
 
-  private boolean isString() {
-    return type != null && type.typeId() == Type.TypeID.STRING;
-  }
-
-  private String keep(String text) {
-    hasValue = true;
-    return text;
-  }
-
-  private @Nullable Object take(Literal value, long line) {
-    hasValue = true;
-    if (textConverter == null) {
-      fits = false;
-      profile.add(value, file, line);
-      return null;
-    }
-    cutDigits |= value.kind().isMoment() && value.moment().cut();
-    try {
-      return misfit == null ? textConverter.convert(value) : null;
-    } catch (Misfit e) {
-      return refuse(e, line);
-    }
-  }
-
-  private @Nullable Object refuse(Misfit cause, long line) {
-    fits = false;
-    misfit =
-        new Fault(
-            line, name, MisfitAdvice.explain(cause.value(), name, requireNonNull(type), rules));
-    return null;
-  }
-
   /** Where the column is in the table, or -1. */
   public int position() {
     return position;
@@ -193,11 +282,16 @@ public final class ColumnIntake {
 
   /** Whether the table, as it is, takes every value so far. */
   public boolean fits() {
-    return fits && (position >= 0 || !hasValue);
+    return fits;
+  }
+
+  /** This habit or its opposite, once one holds for the file. */
+  public Origin.@Nullable Proof settled(Habit either) {
+    return spelling.settled(either);
   }
 
   public List<String> notes() {
-    List<String> notes = new ArrayList<>();
+    List<String> notes = new ArrayList<>(spelling.notes());
     if (cutDigits) {
       notes.add("times in column " + name + " were cut to microseconds");
     }
@@ -209,7 +303,15 @@ public final class ColumnIntake {
     return notes;
   }
 
-  public ColumnSurvey survey(boolean fromFolder) {
-    return new ColumnSurvey(header, name, fromFolder, profile, misfit);
+  /** The entry is that of an archive, if the column is in one. */
+  public ColumnSurvey survey(boolean fromFolder, @Nullable String entry) {
+    Fault misfit = misfits.blamed();
+    return new ColumnSurvey(
+        header,
+        name,
+        fromFolder,
+        profile,
+        misfit == null ? null : misfit.within(entry),
+        misfits.isWidenable());
   }
 }

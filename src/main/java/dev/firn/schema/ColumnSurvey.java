@@ -8,9 +8,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the column that the header was taken to feed
  * @param fromFolder whether only a key=value folder gives it
- * @param profile empty if the table takes the column as it is
- * @param misfit the first value that did not fit
+ * @param profile of the values that the table does not take as it is, and those that bear on its
+ *     type
+ * @param misfit the first value that no wider type would take; else the first that did not fit
+ * @param widenable whether a wider type may take every value
  */
 public record ColumnSurvey(
-    Header header, String name, boolean fromFolder, Profile profile, @Nullable Fault misfit)
+    Header header,
+    String name,
+    boolean fromFolder,
+    Profile profile,
+    @Nullable Fault misfit,
+    boolean widenable)
     implements Serializable {}

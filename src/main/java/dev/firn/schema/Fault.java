@@ -1,17 +1,35 @@
 package dev.firn.schema;
 
 import java.io.Serializable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Why a file cannot be loaded.
  *
- * @param line counted from 1, header included; in Parquet, the row
+ * @param line counted from 1, header included; in a file that is not text, the row
  * @param reason the cause and the fix
+ * @param settings any one of which may clear the hold
  */
-public record Fault(@Nullable Long line, @Nullable String column, String reason)
+public record Fault(
+    @Nullable Long line, @Nullable String column, String reason, List<Setting> settings)
     implements Serializable {
   private static final int MAX_QUOTED = 80;
+
+  public Fault(@Nullable Long line, @Nullable String column, String reason) {
+    this(line, column, reason, List.of());
+  }
+
+  public Fault clearedBy(Setting... choices) {
+    return new Fault(line, column, reason, List.of(choices));
+  }
+
+  /** The same, of an entry in an archive; of the file itself if there is none. */
+  public Fault within(@Nullable String entry) {
+    return entry == null
+        ? this
+        : new Fault(line, column, "In the entry %s: %s".formatted(quote(entry), reason), settings);
+  }
 
   public static Fault of(String reason) {
     return new Fault(null, null, reason);

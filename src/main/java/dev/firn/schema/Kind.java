@@ -22,6 +22,8 @@ public enum Kind {
   DATE,
   TIMESTAMP,
   ZONED_TIMESTAMP,
+  /** A date or a number that only a setting, or another value, can settle. */
+  UNCLEAR,
   TEXT;
 
   public boolean isNumber() {

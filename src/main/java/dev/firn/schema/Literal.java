@@ -7,6 +7,7 @@ public final class Literal {
   private String written = "";
   private String trimmed = "";
   private Kind kind = Kind.BLANK;
+  private Doubt doubt = Doubt.of(Doubt.Topic.DATE_ORDER);
 
   /** Reads text that has no type of its own, as in CSV. */
   public Literal scan(String text) {
@@ -26,6 +27,38 @@ public final class Literal {
       kind = Moment.mayStart(trimmed) ? moment.scan(trimmed) : Kind.TEXT;
     }
     return this;
+  }
+
+  /** WHOLE for a number and DATE for a date or a time, in whatever spelling; else TEXT. */
+  public static Kind familyOf(String text) {
+    Literal value = new Literal().scan(text);
+    String plain = value.trimmed();
+    if (value.kind().isMoment()
+        || !LocalDates.readings(plain, Habit.DAY_FIRST).isEmpty()
+        || LocalDates.hasShortYear(plain)) {
+      return Kind.DATE;
+    }
+    return value.kind().isNumber()
+            || value.kind() == Kind.CODE
+            || !LocalNumbers.readings(plain).isEmpty()
+        ? Kind.WHOLE
+        : Kind.TEXT;
+  }
+
+  /** Takes the value for what it is in its plain spelling. How it was written is kept. */
+  void respell(String plain) {
+    trimmed = plain;
+    kind = classify(plain);
+  }
+
+  void markUnclear(Doubt why) {
+    kind = Kind.UNCLEAR;
+    doubt = why;
+  }
+
+  /** Only for an unclear value. */
+  Doubt doubt() {
+    return doubt;
   }
 
   public Kind kind() {

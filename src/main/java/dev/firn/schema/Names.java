@@ -14,10 +14,9 @@ public final class Names {
 
   private static final Pattern NOT_IN_OLAKE = Pattern.compile("[^a-z0-9]");
 
-  /** Names that Iceberg and Spark give to their metadata columns, and firn's `_rescued`. */
+  /** Names that Iceberg and Spark give to their metadata columns. */
   private static final Set<String> RESERVED =
       Set.of(
-          "_rescued",
           "_file",
           "_pos",
           "_deleted",

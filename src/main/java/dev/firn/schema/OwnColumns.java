@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.TimestampType;
@@ -17,6 +18,9 @@ public final class OwnColumns {
   public static final String FILE_TIME = "_last_modified_time";
   public static final String FILE = "_source_file";
   public static final String VERSION = "_source_version";
+
+  /** Only in the tables of streams that rescue. Unlike the others, it comes from reading. */
+  public static final String RESCUED = "_rescued";
 
   public static final List<String> NAMES =
       List.of(ID, OPERATION, BATCH, CDC_TIME, FILE_TIME, FILE, VERSION);
@@ -35,6 +39,13 @@ public final class OwnColumns {
   }
 
   public static boolean contains(String name) {
-    return NAMES.contains(name.toLowerCase(Locale.ROOT));
+    return NAMES.contains(name.toLowerCase(Locale.ROOT)) || name.equalsIgnoreCase(RESCUED);
+  }
+
+  /** Those that a stream's table must have. */
+  public static List<String> of(ValueRules rules) {
+    return rules.tolerance().rescues()
+        ? Stream.concat(NAMES.stream(), Stream.of(RESCUED)).toList()
+        : NAMES;
   }
 }

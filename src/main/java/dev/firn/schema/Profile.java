@@ -1,8 +1,13 @@
 package dev.firn.schema;
 
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.types.Type;
@@ -14,41 +19,62 @@ import org.jspecify.annotations.Nullable;
 /** What the values of a column have in common: enough to choose a type that holds them all. */
 @SuppressWarnings("EnumOrdinal") // Counting runs for every value, and the counts are never stored.
 public final class Profile implements Serializable {
-  private static final Set<Kind> LONGS = EnumSet.of(Kind.WHOLE, Kind.BIG_WHOLE);
-  private static final Set<Kind> DOUBLES = EnumSet.of(Kind.WHOLE, Kind.FRACTION, Kind.NOT_FINITE);
-  private static final int LONG_DIGITS = 19;
 
   /** A value counts as a stray while at most one in this many is like it. */
   private static final int STRAY_RATIO = 20;
 
   /** A value that made a column text, and where it is. */
-  record Stray(String quoted, String file, long line) implements Serializable {}
+  private record Stray(String quoted, String file, long line, Doubt.@Nullable Topic doubt)
+      implements Serializable {}
 
   private final long[] counts = new long[Kind.values().length];
   private int integerDigits;
   private int scale;
   private @Nullable Stray stray;
+  private @Nullable Stray unclear;
 
-  /** The type that files declared, as long as their declarations agree. */
-  private @Nullable Type stored;
+  /** The unclear values, as each habit would read them. */
+  private final Map<Habit, Profile> readings = new HashMap<>(0);
 
-  private boolean valuesDecide;
+  private final Set<Habit> shown = new HashSet<>(0);
+  private boolean lacksProof;
+  private boolean assumesPoint;
+  private long digitsAsDates;
+
+  /** The types that files declared. */
+  private final List<Type> declared = new ArrayList<>(0);
+
+  private boolean bigWholeInside;
+  private boolean hasUntyped;
 
   void add(Literal literal, String file, long line) {
     Kind kind = literal.kind();
     counts[kind.ordinal()]++;
-    valuesDecide |= kind != Kind.BLANK;
+    hasUntyped |= kind != Kind.BLANK;
     if (kind.isNumber()) {
       widen(literal.numeral().integerDigits(), literal.numeral().scale());
+    } else if (kind == Kind.UNCLEAR) {
+      unclear =
+          unclear != null
+              ? unclear
+              : new Stray(Fault.quote(literal.written()), file, line, literal.doubt().topic());
+      literal
+          .doubt()
+          .readings()
+          .forEach((habit, plain) -> reading(habit).add(new Literal().scan(plain), file, line));
     } else if (stray == null && makesText(kind)) {
-      stray = new Stray(Fault.quote(literal.written()), file, line);
+      stray = new Stray(Fault.quote(literal.written()), file, line, null);
     }
   }
 
+  private Profile reading(Habit habit) {
+    return readings.computeIfAbsent(habit, unused -> new Profile());
+  }
+
   void declare(Type type) {
-    Type joined = stored == null ? type : StoredTypes.join(stored, type);
-    valuesDecide |= joined == null;
-    stored = joined == null ? stored : joined;
+    if (!declared.contains(type)) {
+      declared.add(type);
+    }
   }
 
   void addStored(Type type, Object value) {
@@ -56,7 +82,7 @@ public final class Profile implements Serializable {
         switch (type.typeId()) {
           case BOOLEAN -> Kind.BOOLEAN;
           case INTEGER, LONG -> {
-            widen(LONG_DIGITS, 0);
+            widen(StoredTypes.LONG_DIGITS, 0);
             yield Numeral.kindOf(((Number) value).longValue());
           }
           case FLOAT, DOUBLE -> {
@@ -72,91 +98,144 @@ public final class Profile implements Serializable {
           case DATE -> Kind.DATE;
           case TIMESTAMP ->
               ((TimestampType) type).shouldAdjustToUTC() ? Kind.ZONED_TIMESTAMP : Kind.TIMESTAMP;
-          default -> Kind.TEXT;
+          default -> {
+            bigWholeInside = bigWholeInside || StoredTypes.hasBigWhole(type, value);
+            yield Kind.TEXT;
+          }
         };
     counts[kind.ordinal()]++;
   }
 
-  public void addAll(Profile other) {
+  void show(Habit habit) {
+    shown.add(habit);
+  }
+
+  /** Notes that a file alone could not tell a habit. */
+  void lackProof() {
+    lacksProof = true;
+  }
+
+  /** Notes that 1.234 was taken for a fraction only because nothing spoke against it. */
+  void assumePoint() {
+    assumesPoint = true;
+  }
+
+  /** Counts a date that, but for its pattern, would be a number. */
+  void countDigitsAsDate(boolean wouldBeNumber) {
+    digitsAsDates += wouldBeNumber ? 1 : 0;
+  }
+
+  void addAll(Profile other) {
     Arrays.setAll(counts, i -> counts[i] + other.counts[i]);
     widen(other.integerDigits, other.scale);
     stray = stray == null ? other.stray : stray;
-    valuesDecide |= other.valuesDecide;
-    if (other.stored != null) {
-      declare(other.stored);
-    }
+    unclear = unclear == null ? other.unclear : unclear;
+    other.readings.forEach((habit, values) -> reading(habit).addAll(values));
+    shown.addAll(other.shown);
+    lacksProof |= other.lacksProof;
+    assumesPoint |= other.assumesPoint;
+    digitsAsDates += other.digitsAsDates;
+    other.declared.forEach(this::declare);
+    bigWholeInside |= other.bigWholeInside;
+    hasUntyped |= other.hasUntyped;
   }
 
   /** Whether there is nothing yet to make a column from. */
   boolean isEmpty() {
-    return stored == null && Arrays.stream(counts).allMatch(count -> count == 0);
+    return declared.isEmpty() && Arrays.stream(counts).allMatch(count -> count == 0);
   }
 
-  @Nullable Type stored() {
-    return stored;
+  boolean hasText() {
+    return count(Kind.TEXT) > 0;
+  }
+
+  Set<Habit> shown() {
+    return shown;
+  }
+
+  boolean lacksProof() {
+    return lacksProof;
+  }
+
+  List<Type> declared() {
+    return declared;
+  }
+
+  /** Whether no long inside a nested value is too large for a double. */
+  boolean isExactInside() {
+    return !bigWholeInside;
   }
 
   /** The narrowest type that holds every value. */
   Type type(ValueRules rules) {
-    if (stored != null && !valuesDecide) {
-      return StoredTypes.settle(stored);
+    Type joined = StoredTypes.join(declared, isExactInside());
+    if (joined != null && !hasUntyped) {
+      return StoredTypes.settle(joined);
     }
-    return rules.inferTypes() ? ladder(kinds(), rules.timezone() != null) : Types.StringType.get();
+    return rules.inferTypes() ? settled().ladder(rules).type() : Types.StringType.get();
   }
 
-  /** The first of the few values without which the column would not be a string. */
-  Optional<Stray> stray(ValueRules rules) {
-    long strays = 0;
-    long others = 0;
-    Set<Kind> kinds = kinds();
-    for (Kind kind : kinds) {
-      strays += makesText(kind) ? counts[kind.ordinal()] : 0;
-      others += makesText(kind) ? 0 : counts[kind.ordinal()];
+  /** The same values, read with the habits that the column as a whole has shown. */
+  private Profile settled() {
+    Profile settled = new Profile();
+    settled.addAll(this);
+    readings.forEach(
+        (habit, values) -> {
+          if (habit.settledBy(shown) == habit) {
+            settled.addAll(values);
+            settled.counts[Kind.UNCLEAR.ordinal()] -= Arrays.stream(values.counts).sum();
+          }
+        });
+    if (assumesPoint && shown.containsAll(List.of(Habit.DECIMAL_POINT, Habit.DECIMAL_COMMA))) {
+      settled.counts[Kind.UNCLEAR.ordinal()]++;
     }
-    kinds.removeIf(Profile::makesText);
-    boolean few = strays == 1 || strays * STRAY_RATIO <= others;
-    boolean toBlame = isString(type(rules)) && !isString(ladder(kinds, rules.timezone() != null));
-    return rules.inferTypes() && few && toBlame ? Optional.ofNullable(stray) : Optional.empty();
+    // A pattern such as yyyyMMdd is for every column, and some of a column's ids may follow it.
+    if (digitsAsDates == count(Kind.DATE) + count(Kind.TIMESTAMP) && count(Kind.WHOLE) > 0) {
+      settled.counts[Kind.DATE.ordinal()] = 0;
+      settled.counts[Kind.TIMESTAMP.ordinal()] = 0;
+    }
+    return settled;
   }
 
-  private Type ladder(Set<Kind> kinds, boolean hasTimezone) {
-    if (kinds.isEmpty()) {
-      return Types.StringType.get();
-    }
-    if (kinds.equals(Set.of(Kind.BOOLEAN))) {
-      return Types.BooleanType.get();
-    }
-    if (LONGS.containsAll(kinds)) {
-      return Types.LongType.get();
-    }
-    if (DOUBLES.containsAll(kinds) && kinds.contains(Kind.FRACTION)) {
-      return Types.DoubleType.get();
-    }
-    if (kinds.stream().allMatch(Kind::isNumber)
-        && integerDigits + scale <= StoredTypes.MAX_PRECISION) {
-      return DecimalType.of(StoredTypes.MAX_PRECISION, scale);
-    }
-    return kinds.stream().allMatch(Kind::isMoment)
-        ? moment(kinds, hasTimezone)
-        : Types.StringType.get();
-  }
-
-  private static Type moment(Set<Kind> kinds, boolean hasTimezone) {
-    if (kinds.equals(Set.of(Kind.DATE))) {
-      return Types.DateType.get();
-    }
-    if (hasTimezone || kinds.equals(Set.of(Kind.ZONED_TIMESTAMP))) {
-      return TimestampType.withZone();
-    }
-    return kinds.contains(Kind.ZONED_TIMESTAMP)
-        ? Types.StringType.get()
-        : TimestampType.withoutZone();
-  }
-
-  private Set<Kind> kinds() {
+  Ladder ladder(ValueRules rules) {
     Set<Kind> kinds = EnumSet.allOf(Kind.class);
-    kinds.removeIf(kind -> kind == Kind.BLANK || counts[kind.ordinal()] == 0);
-    return kinds;
+    kinds.removeIf(kind -> kind == Kind.BLANK || count(kind) == 0);
+    return new Ladder(kinds, integerDigits, scale, rules.timezone() != null);
+  }
+
+  /** Why a column is a string, if a setting or a few mended values would make it something else. */
+  Optional<String> whyString(ValueRules rules) {
+    if (!rules.inferTypes() || type(rules).typeId() != Type.TypeID.STRING) {
+      return Optional.empty();
+    }
+    Profile settled = settled();
+    Ladder all = settled.ladder(rules);
+    long strays = all.kinds().stream().filter(Profile::makesText).mapToLong(settled::count).sum();
+    long others = all.kinds().stream().mapToLong(settled::count).sum() - strays;
+    if (settled.count(Kind.UNCLEAR) > 0 && others > strays) {
+      return Optional.of(
+          unclear == null || unclear.doubt() == null
+              ? "its files have different decimal marks, and one cannot tell which is its own; decimal_mark settles that"
+              : "%s %s; %s settles that"
+                  .formatted(place(unclear), unclear.doubt().cause(), unclear.doubt().key()));
+    }
+    boolean few = strays == 1 || strays * STRAY_RATIO <= others;
+    if (stray != null
+        && few
+        && all.without(Profile::makesText).type().typeId() != Type.TypeID.STRING) {
+      return Optional.of("of " + place(stray));
+    }
+    return all.kinds().stream().allMatch(Kind::isMoment) && !all.kinds().isEmpty()
+        ? Optional.of("some of its times have a zone and some have none; timezone settles that")
+        : Optional.empty();
+  }
+
+  private static String place(Stray value) {
+    return "%s at line %d of %s".formatted(value.quoted(), value.line(), value.file());
+  }
+
+  private long count(Kind kind) {
+    return counts[kind.ordinal()];
   }
 
   private void widen(int newIntegerDigits, int newScale) {
@@ -166,9 +245,5 @@ public final class Profile implements Serializable {
 
   private static boolean makesText(Kind kind) {
     return kind == Kind.TEXT || kind == Kind.CODE || kind == Kind.NOT_FINITE;
-  }
-
-  private static boolean isString(Type type) {
-    return type.typeId() == Type.TypeID.STRING;
   }
 }

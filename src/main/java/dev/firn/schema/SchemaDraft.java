@@ -16,7 +16,6 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 
 /**
@@ -52,6 +51,18 @@ public final class SchemaDraft {
     return spellings;
   }
 
+  /** What the table's columns, and those that it is to gain, have shown of their spellings. */
+  public Habits habits() {
+    Map<String, Set<Habit>> shown = new HashMap<>();
+    profiles.forEach(
+        (name, profile) -> {
+          if (!profile.shown().isEmpty()) {
+            shown.put(name, profile.shown());
+          }
+        });
+    return target.habits().and(new Habits(shown));
+  }
+
   public void learn(List<ColumnSurvey> file) {
     List<String> spelled = spelled(file);
     Map<Header, String> learnt = new LinkedHashMap<>();
@@ -63,8 +74,13 @@ public final class SchemaDraft {
   }
 
   /** Whether this file's new columns would take the table past a number of them. */
-  public boolean wouldExceed(int columns, List<ColumnSurvey> file) {
-    long added = read(names(file)).stream().filter(name -> !named.contains(name)).count();
+  public boolean wouldExceed(int columns, FileSurvey file) {
+    long added =
+        file.parts().stream()
+            .flatMap(part -> read(names(part)).stream())
+            .distinct()
+            .filter(name -> !named.contains(name))
+            .count();
     return added > 0 && named.size() + added > columns;
   }
 
@@ -82,7 +98,11 @@ public final class SchemaDraft {
     return !target.dataColumns().isEmpty()
         && target.choice().jsonColumn() == null
         && own.stream()
-            .anyMatch(column -> !column.profile().isEmpty() || !target.isRead(column.name()))
+            .anyMatch(
+                column ->
+                    !column.profile().isEmpty()
+                        || target.isShutOut(column.name())
+                        || !target.isRead(column.name()))
         && Collections.disjoint(names(own), known);
   }
 
@@ -128,10 +148,15 @@ public final class SchemaDraft {
               .filter(column -> target.isRead(given.getKey()))
               .map(NestedField::type)
               .orElse(given.getValue());
-      if (!TypeUtil.isPromotionAllowed(actual, given.getValue().asPrimitiveType())) {
+      if (!Widening.isPromotion(actual, given.getValue())) {
         return Optional.of(
-            "types makes %s a %s, but the table has it as %s."
-                .formatted(given.getKey(), TypeNames.of(given.getValue()), TypeNames.of(actual)));
+            "types makes %s a %s, but the table has it as %s. Make types agree with the table, or change the column with firn retype --column %s --to '%s'."
+                .formatted(
+                    given.getKey(),
+                    TypeNames.of(given.getValue()),
+                    TypeNames.of(actual),
+                    given.getKey(),
+                    TypeNames.of(given.getValue())));
       }
     }
     return Optional.empty();
@@ -146,16 +171,12 @@ public final class SchemaDraft {
           if (target.column(name).isPresent() || target.rules().types().containsKey(name)) {
             return;
           }
-          if (profile.isEmpty() && !name.matches("column_\\d+")) {
+          if (profile.isEmpty() && !target.isShutOut(name) && !name.matches("column_\\d+")) {
             withoutValues.add(name);
           }
           profile
-              .stray(target.rules())
-              .ifPresent(
-                  stray ->
-                      notes.add(
-                          "column %s is a string because of %s at line %d of %s"
-                              .formatted(name, stray.quoted(), stray.line(), stray.file())));
+              .whyString(target.rules())
+              .ifPresent(why -> notes.add("column %s is a string because %s".formatted(name, why)));
         });
     if (!withoutValues.isEmpty()) {
       notes.add(
@@ -208,9 +229,15 @@ public final class SchemaDraft {
   }
 
   private Optional<ColumnChange> widening(String name, NestedField column, Profile profile) {
-    Type wanted = target.rules().types().getOrDefault(name, profile.stored());
-    Type promoted = wanted == null ? column.type() : StoredTypes.promote(column.type(), wanted);
-    return TypeNames.of(promoted).equals(TypeNames.of(column.type()))
+    Type given = target.rules().types().get(name);
+    Type promoted = column.type();
+    if (given != null
+        || target.rules().tolerance().onSchemaChange() != Tolerance.OnSchemaChange.HOLD) {
+      for (Type wanted : given != null ? List.of(given) : profile.declared()) {
+        promoted = StoredTypes.promote(promoted, wanted);
+      }
+    }
+    return TypeNames.same(promoted, column.type())
         ? Optional.empty()
         : Optional.of(new ColumnChange.Widen(column.name(), column.type(), promoted));
   }

@@ -29,7 +29,7 @@ final class StoredText {
       case DATE -> LocalDate.ofEpochDay((Integer) value).toString();
       case TIMESTAMP -> timestamp((Long) value, ((TimestampType) type).shouldAdjustToUTC());
       case DECIMAL -> ((BigDecimal) value).toPlainString();
-      case BINARY -> text((byte[]) value);
+      case BINARY, FIXED -> text((byte[]) value);
       case STRUCT, LIST, MAP -> json(type, value);
       default -> value.toString();
     };
@@ -91,7 +91,7 @@ final class StoredText {
       case INTEGER, LONG, DECIMAL -> json.writeNumber(of(type, value));
       case FLOAT -> json.writeNumber((Float) value);
       case DOUBLE -> json.writeNumber((Double) value);
-      case BINARY -> json.writeBinary((byte[]) value);
+      case BINARY, FIXED -> json.writeBinary((byte[]) value);
       default -> json.writeString(of(type, value));
     }
   }

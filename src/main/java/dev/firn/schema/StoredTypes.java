@@ -2,12 +2,16 @@ package dev.firn.schema;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BinaryOperator;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -17,11 +21,13 @@ import org.apache.iceberg.types.Types.ListType;
 import org.apache.iceberg.types.Types.MapType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.types.Types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /** How the types of files that carry their own, such as Parquet, meet each other and a table's. */
 public final class StoredTypes {
   public static final int MAX_PRECISION = 38;
+  static final int LONG_DIGITS = 19;
 
   private StoredTypes() {}
 
@@ -31,6 +37,23 @@ public final class StoredTypes {
     List<NestedField> numbered = new ArrayList<>();
     fields.forEach((name, type) -> numbered.add(NestedField.optional(numbered.size(), name, type)));
     return StructType.of(numbered);
+  }
+
+  /**
+   * A struct of these fields. Spark and Snowflake cannot tell apart names that differ only in
+   * letter case.
+   */
+  public static StructType struct(List<String> names, List<Type> types) {
+    Map<String, Type> fields = new LinkedHashMap<>();
+    Set<String> taken = new HashSet<>();
+    for (int i = 0; i < names.size(); i++) {
+      String name = names.get(i);
+      for (int suffix = 2; !taken.add(name.toLowerCase(Locale.ROOT)); suffix++) {
+        name = names.get(i) + "_" + suffix;
+      }
+      fields.put(name, types.get(i));
+    }
+    return struct(fields);
   }
 
   public static ListType list(Type element) {
@@ -47,15 +70,84 @@ public final class StoredTypes {
     return new Schema(numbered.asStructType().fields());
   }
 
-  /** A type that holds both, for a new column; null if only their values can tell. */
-  static @Nullable Type join(Type one, Type other) {
-    if (one.isPrimitiveType() || one.typeId() != other.typeId()) {
-      return joinPrimitives(one, other);
+  /**
+   * A type that holds them all, for a new column; null if only their values can tell.
+   *
+   * @param exact whether a double would hold every long inside them
+   */
+  static @Nullable Type join(List<Type> types, boolean exact) {
+    Type joined = types.isEmpty() ? null : types.get(0);
+    for (int i = 1; joined != null && i < types.size(); i++) {
+      Type other = types.get(i);
+      joined =
+          joined.isNestedType() && joined.typeId() == other.typeId()
+              ? merge(
+                  joined,
+                  other,
+                  (a, b) ->
+                      Objects.requireNonNullElse(joinLeaves(a, b, exact), Types.StringType.get()))
+              : joinPrimitives(joined, other);
     }
-    return merge(
-        one,
-        other,
-        (a, b) -> Objects.requireNonNullElse(joinPrimitives(a, b), Types.StringType.get()));
+    return joined;
+  }
+
+  /**
+   * A table's nested type, with the changes inside it that a file's needs, at the cost of a
+   * rewrite.
+   */
+  static Type widen(Type inTable, Type inFile, boolean exact, boolean toText) {
+    return settle(
+        merge(
+            inTable,
+            inFile,
+            (table, file) ->
+                Objects.requireNonNullElse(
+                    joinLeaves(table, file, exact), toText ? Types.StringType.get() : table)));
+  }
+
+  private static @Nullable Type joinLeaves(Type one, Type other, boolean exact) {
+    Type promoted = joinPrimitives(one, other);
+    if (promoted != null) {
+      return promoted;
+    }
+    Type wider = widerLeaf(one, other, exact);
+    return wider != null ? wider : widerLeaf(other, one, exact);
+  }
+
+  private static @Nullable Type widerLeaf(Type narrow, Type wide, boolean exact) {
+    boolean whole = narrow.typeId() == Type.TypeID.INTEGER || narrow.typeId() == Type.TypeID.LONG;
+    return switch (wide.typeId()) {
+      case FLOAT, DOUBLE -> whole && exact ? Types.DoubleType.get() : null;
+      case DECIMAL -> whole ? joinPrimitives(DecimalType.of(LONG_DIGITS, 0), wide) : null;
+      case TIMESTAMP ->
+          narrow.typeId() == Type.TypeID.DATE && !((TimestampType) wide).shouldAdjustToUTC()
+              ? wide
+              : null;
+      default -> null;
+    };
+  }
+
+  /** Whether a value has a long in it that a double would change. */
+  static boolean hasBigWhole(Type type, @Nullable Object value) {
+    if (value == null) {
+      return false;
+    }
+    return switch (type.typeId()) {
+      case LONG -> Numeral.kindOf((Long) value) == Kind.BIG_WHOLE;
+      case STRUCT ->
+          IntStream.range(0, ((Object[]) value).length)
+              .anyMatch(
+                  i ->
+                      hasBigWhole(
+                          type.asStructType().fields().get(i).type(), ((Object[]) value)[i]));
+      case LIST ->
+          ((List<?>) value)
+              .stream().anyMatch(item -> hasBigWhole(type.asListType().elementType(), item));
+      case MAP ->
+          ((Entries) value)
+              .values().stream().anyMatch(item -> hasBigWhole(type.asMapType().valueType(), item));
+      default -> false;
+    };
   }
 
   /**

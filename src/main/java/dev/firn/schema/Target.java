@@ -32,6 +32,10 @@ public final class Target implements Serializable {
   private final Set<String> inputs = new LinkedHashSet<>();
   private final List<NestedField> columns = new ArrayList<>();
   private final Map<String, Integer> positions;
+  private final Habits habits;
+
+  /** Columns that cannot be widened, each with the reason. */
+  private final Map<String, Fault> frozen;
 
   public Target(List<NestedField> columns, Spellings remembered, ValueRules rules) {
     this(columns, remembered, rules, Set.of(), Map.of());
@@ -49,6 +53,19 @@ public final class Target implements Serializable {
       ValueRules rules,
       Set<String> inputs,
       Map<String, Type> hiddenTypes) {
+    this(tableColumns, remembered, rules, inputs, hiddenTypes, Habits.NONE, Map.of());
+  }
+
+  private Target(
+      List<NestedField> tableColumns,
+      Spellings remembered,
+      ValueRules rules,
+      Set<String> inputs,
+      Map<String, Type> hiddenTypes,
+      Habits habits,
+      Map<String, Fault> frozen) {
+    this.habits = habits;
+    this.frozen = Map.copyOf(frozen);
     this.tableColumns = List.copyOf(tableColumns);
     this.tablePositions = positionsOf(tableColumns);
     Map<Header, String> documented = new LinkedHashMap<>();
@@ -79,9 +96,36 @@ public final class Target implements Serializable {
 
   /** The same, once more headers are known. */
   public Target knowing(Spellings more) {
-    Map<String, Type> hiddenTypes = new HashMap<>();
-    columns.forEach(column -> hiddenTypes.put(column.name(), column.type()));
-    return new Target(tableColumns, more, rules, inputs, hiddenTypes);
+    return new Target(tableColumns, more, rules, inputs, types(), habits, frozen);
+  }
+
+  /** The same, with what its columns have shown and which of them cannot be widened. */
+  public Target remembering(Habits shown, Map<String, Fault> cannotWiden) {
+    return new Target(tableColumns, spellings, rules, inputs, types(), shown, cannotWiden);
+  }
+
+  /** The same, as it would be if these columns had other types. */
+  public Target widened(Map<String, Type> wider) {
+    Map<String, Type> hiddenTypes = types();
+    hiddenTypes.putAll(wider);
+    List<NestedField> changed = new ArrayList<>();
+    AtomicInteger ids = new AtomicInteger(FIRST_HIDDEN_ID / 2);
+    for (NestedField column : tableColumns) {
+      Type type = columns.contains(column) ? wider.get(Names.clean(column.name())) : null;
+      changed.add(
+          type == null
+              ? column
+              : NestedField.from(column)
+                  .ofType(TypeUtil.assignFreshIds(type, ids::incrementAndGet))
+                  .build());
+    }
+    return new Target(changed, spellings, rules, inputs, hiddenTypes, habits, frozen);
+  }
+
+  private Map<String, Type> types() {
+    Map<String, Type> types = new HashMap<>();
+    columns.forEach(column -> types.put(column.name(), column.type()));
+    return types;
   }
 
   /** A table made by hand may spell a column in capitals, or with spaces. */
@@ -147,6 +191,25 @@ public final class Target implements Serializable {
 
   public Spellings spellings() {
     return spellings;
+  }
+
+  public Habits habits() {
+    return habits;
+  }
+
+  /** Why a column cannot be widened. */
+  public Optional<Fault> whyFrozen(String name) {
+    return Optional.ofNullable(frozen.get(name));
+  }
+
+  /** Whether the stream forbids the table to gain this column, which it lacks. */
+  boolean isShutOut(String name) {
+    return rules.tolerance().onSchemaChange() == Tolerance.OnSchemaChange.HOLD
+        && !tableColumns.isEmpty()
+        && position(name) < 0
+        && !isHidden(name)
+        && !rules.types().containsKey(name)
+        && !choice().always().contains(name);
   }
 
   public ValueRules rules() {

@@ -49,6 +49,7 @@ final class TextConverter {
         case DATE -> toDate(literal);
         case TIMESTAMP -> toTimestamp(literal, ((TimestampType) type).shouldAdjustToUTC());
         case UUID -> toUuid(literal);
+        case VARIANT -> JsonValues.forVariant(literal);
         default -> throw misfit(literal);
       };
     } catch (ArithmeticException losesDigits) {

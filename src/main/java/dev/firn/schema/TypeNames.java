@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Types as users write and read them. */
 public final class TypeNames {
   public static final String CHOICES =
-      "boolean, int, long, float, double, decimal(p,s), date, timestamp, timestamptz or string";
+      "boolean, int, long, float, double, decimal(p,s), date, timestamp, timestamptz, string or variant";
 
   private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d{1,2})(?:,(\\d{1,2}))?\\)");
 
@@ -35,6 +35,7 @@ public final class TypeNames {
           case "timestamp" -> TimestampType.withoutZone();
           case "timestamptz" -> TimestampType.withZone();
           case "string" -> Types.StringType.get();
+          case "variant" -> Types.VariantType.get();
           default -> decimal(name);
         });
   }
@@ -48,6 +49,10 @@ public final class TypeNames {
     int scale = match.group(2) == null ? 0 : Integer.parseInt(match.group(2));
     boolean valid = precision >= 1 && precision <= StoredTypes.MAX_PRECISION && scale <= precision;
     return valid ? DecimalType.of(precision, scale) : null;
+  }
+
+  public static boolean same(Type one, Type other) {
+    return of(one).equals(of(other));
   }
 
   /** The type without field ids, so equal text means the same shape. */

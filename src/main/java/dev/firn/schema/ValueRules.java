@@ -4,7 +4,6 @@ import java.io.Serializable;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.types.Type;
@@ -15,8 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param types the types that the user gave, by cleaned column name
  * @param timezone the zone of times that have none
- * @param nullValues text that means null in every column
- * @param nullValuesByColumn text that means null, by cleaned column name
+ * @param nullValues text that means null
  * @param trim whether text loses the spaces around it
  * @param olakeNames whether the table's columns are sure to be named by OLake's rule
  */
@@ -24,20 +22,26 @@ public record ValueRules(
     Map<String, Type> types,
     boolean inferTypes,
     @Nullable ZoneId timezone,
-    List<String> nullValues,
-    Map<String, List<String>> nullValuesByColumn,
+    ByColumn nullValues,
     boolean trim,
+    Notation notation,
+    Tolerance tolerance,
     ColumnChoice choice,
     boolean olakeNames)
     implements Serializable {
   public static final ValueRules DEFAULT = choosing(ColumnChoice.ALL);
 
   public static ValueRules choosing(ColumnChoice choice) {
-    return new ValueRules(Map.of(), true, null, List.of(), Map.of(), false, choice, false);
-  }
-
-  List<String> nullValuesOf(String column) {
-    return nullValuesByColumn.getOrDefault(column, nullValues);
+    return new ValueRules(
+        Map.of(),
+        true,
+        null,
+        ByColumn.NONE,
+        false,
+        Notation.FOUND,
+        Tolerance.DEFAULT,
+        choice,
+        false);
   }
 
   /**
@@ -49,8 +53,9 @@ public record ValueRules(
         inferTypes,
         timezone == null ? ZoneOffset.UTC : timezone,
         nullValues,
-        nullValuesByColumn,
         trim,
+        notation,
+        tolerance,
         choice,
         true);
   }
@@ -60,15 +65,15 @@ public record ValueRules(
         rekeyed(types, respell),
         inferTypes,
         timezone,
-        nullValues,
-        rekeyed(nullValuesByColumn, respell),
+        nullValues.respelled(respell),
         trim,
+        notation.respelled(respell),
+        tolerance,
         choice.respelled(respell),
         olakeNames);
   }
 
-  private static <T> Map<String, T> rekeyed(
-      Map<String, T> byColumn, UnaryOperator<String> respell) {
+  static <T> Map<String, T> rekeyed(Map<String, T> byColumn, UnaryOperator<String> respell) {
     Map<String, T> rekeyed = new LinkedHashMap<>();
     byColumn.forEach((name, value) -> rekeyed.put(respell.apply(name), value));
     return rekeyed;

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
 /** Recognises what lies beside data files and is not data: markers, checksums, documents. */
-final class NotData {
+public final class NotData {
   private static final Set<String> EXTENSIONS =
       words(
           "md rst pdf doc docx odt rtf ppt pptx html htm xsd dtd" // documents
@@ -33,7 +33,7 @@ final class NotData {
   }
 
   /** Judges a path below the source's URL. */
-  static boolean isFile(String path, long size) {
+  public static boolean isFile(String path, long size) {
     String[] parts = path.split("/", -1);
     String name = parts[parts.length - 1].toLowerCase(Locale.ROOT);
     int dot = name.lastIndexOf('.');

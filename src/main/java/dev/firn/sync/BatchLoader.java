@@ -12,12 +12,15 @@ import dev.firn.cursor.TableKey;
 import dev.firn.format.FileReport;
 import dev.firn.job.Failure;
 import dev.firn.job.ReadSettings;
+import dev.firn.job.Words;
 import dev.firn.read.Reading;
 import dev.firn.read.Stamp;
 import dev.firn.schema.ColumnChange;
+import dev.firn.schema.Fault;
 import dev.firn.schema.Header;
 import dev.firn.schema.SchemaDraft;
 import dev.firn.schema.Target;
+import dev.firn.schema.Tolerance;
 import dev.firn.source.FileStream;
 import dev.firn.source.SourceFile;
 import dev.firn.sync.SyncListener.Pass;
@@ -50,6 +53,7 @@ final class BatchLoader {
   private final ReadSettings settings;
   private final Backlog backlog;
   private final Tallies tallies;
+  private final Widener widener;
   private final boolean firstSync;
   private final TableDesign design;
   private int detours;
@@ -63,7 +67,9 @@ final class BatchLoader {
       FileStream stream,
       Backlog backlog,
       Tallies tallies,
+      Widener widener,
       boolean firstSync) {
+    this.widener = widener;
     this.context = context;
     this.stream = stream;
     this.settings = stream.settings().reading();
@@ -77,10 +83,11 @@ final class BatchLoader {
   void createTable(CursorIndex index, Conditions conditions) {
     countDetour();
     backlog.dropSettled(index, conditions);
-    Target target = design.withoutTable(index.spellings());
+    Target target = design.withoutTable(index.spellings()).remembering(index.habits(), Map.of());
     Findings findings =
         Survey.run(
             context.reader(), stream, backlog.remaining().toList(), target, context.listener());
+    failIfTold(findings);
     if (findings.rows() == 0) {
       setAside(findings, index, List.of());
       return;
@@ -90,7 +97,8 @@ final class BatchLoader {
             context.lake(),
             stream.table(),
             design.newColumns(findings.draft()),
-            stream.settings().layout());
+            stream.settings().layout(),
+            settings.values());
     surveyed = true;
 
     tallies.notes(findings.draft().notes());
@@ -109,12 +117,13 @@ final class BatchLoader {
   }
 
   void load(Pin pin, CursorIndex index, List<SourceFile> batch, Conditions conditions) {
-    Target target = design.target(pin, index);
+    Target target = design.target(pin, index, widener.frozen());
     if (prepare(pin, target)) {
       countDetour();
     } else if (!surveyed && design.awaitsTypes(target)) {
-      adapt(pin, index, Survey.run(context.reader(), stream, batch, target, context.listener()));
-      surveyed = !backlog.isBatchDone();
+      Findings findings = Survey.run(context.reader(), stream, batch, target, context.listener());
+      adapt(pin, index, findings);
+      surveyed = !backlog.isBatchDone() && findings.widenings().isEmpty();
     } else if (evolve(pin, design.additions(target))) {
       countDetour();
     } else {
@@ -173,9 +182,7 @@ final class BatchLoader {
         .contradiction()
         .ifPresent(
             problem -> {
-              throw Failure.needsPerson(
-                  problem
-                      + " Make types agree with the table, or drop the table to load it again.");
+              throw Failure.needsPerson(problem);
             });
     List<ColumnChange> changes = new ArrayList<>(TableDesign.ofTable(target, draft.changes()));
     changes.addAll(Tables.missingOwnColumns(pin.name(), target));
@@ -205,6 +212,12 @@ final class BatchLoader {
    */
   private void adapt(Pin pin, CursorIndex index, Findings findings) {
     countDetour();
+    failIfTold(findings);
+    if (!findings.widenings().isEmpty()) {
+      widener.begin(pin, index, findings.draft().target(), findings.widenings(), design);
+      return;
+    }
+    widener.freeze(findings.toRescue());
     List<ColumnChange> changes =
         TableDesign.ofTable(findings.draft().target(), findings.draft().changes());
     evolve(pin, changes);
@@ -212,6 +225,22 @@ final class BatchLoader {
     // The table may have been altered meanwhile, and a hold must not be tied to a schema it never
     // met.
     setAside(findings, index, (changes.isEmpty() ? pin.schema() : pin.table().schema()).columns());
+  }
+
+  /** Nothing is recorded, so the next run reads the same files and fails again. */
+  private void failIfTold(Findings findings) {
+    Map<SourceFile, Fault> bad = findings.held();
+    if (settings.values().tolerance().onError() == Tolerance.OnError.FAIL && !bad.isEmpty()) {
+      backlog.hold(bad);
+      Map.Entry<SourceFile, Fault> first = bad.entrySet().iterator().next();
+      throw Failure.needsPerson(
+          "%s cannot be loaded, so nothing of the batch was (on_error: fail). %s%s: %s"
+              .formatted(
+                  Words.count(bad.size(), "file"),
+                  first.getKey().url(),
+                  first.getValue().line() == null ? "" : ", line " + first.getValue().line(),
+                  first.getValue().reason()));
+    }
   }
 
   private void countDetour() {
@@ -226,14 +255,7 @@ final class BatchLoader {
   private boolean evolve(Pin pin, List<ColumnChange> changes) {
     if (!changes.isEmpty()) {
       Tables.evolve(pin, changes);
-      tallies.notes(changes.stream().map(ColumnChange::describe).toList());
-      context
-          .lake()
-          .snowflakeName(pin.name())
-          .ifPresent(
-              name ->
-                  tallies.note(
-                      "create Snowflake's views on this table again, if they select *; snowflake-sql prints firn's"));
+      changes.forEach(change -> tallies.changed(change.describe(), context.lake(), pin));
     }
     return !changes.isEmpty();
   }
@@ -257,6 +279,7 @@ final class BatchLoader {
     detours = 0;
     expiries = 0;
     surveyed = false;
+    widener.startBatch();
   }
 
   /** The entries that need no data commit. */
@@ -268,6 +291,7 @@ final class BatchLoader {
     if (!learnt.isEmpty()) {
       entries.add(new Entry.Named(learnt));
     }
+    entries.addAll(findings.newHabits(index));
     Map<String, Type> hidden =
         TableDesign.hiddenTypes(findings.draft().target(), findings.draft().changes());
     if (!hidden.isEmpty()) {
@@ -306,6 +330,11 @@ final class BatchLoader {
             Delivery.of(
                 batch, reports, stamp.time(), url -> !backlog.isRefresh() && index.wasLoaded(url));
         finished(Step.WRITE);
+        if (isClean()) {
+          // Before the commit, as a crash after it must not forget that a column has shown both
+          // orders.
+          context.cursor().record(index, findings.newHabits(index));
+        }
         if (isClean() && backlog.isRefresh()) {
           // An overwrite leaves no rows that tell what it removed, so it says first that it is
           // coming.

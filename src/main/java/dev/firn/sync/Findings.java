@@ -1,7 +1,10 @@
 package dev.firn.sync;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import dev.firn.cursor.CursorIndex;
+import dev.firn.cursor.Entry;
 import dev.firn.format.FileReport;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.Tally;
@@ -9,19 +12,26 @@ import dev.firn.job.Words;
 import dev.firn.schema.ColumnChange;
 import dev.firn.schema.ColumnSurvey;
 import dev.firn.schema.Fault;
+import dev.firn.schema.FileSurvey;
+import dev.firn.schema.Habits;
 import dev.firn.schema.Names;
 import dev.firn.schema.SchemaDraft;
 import dev.firn.schema.Target;
+import dev.firn.schema.WideningPlan;
 import dev.firn.source.SourceFile;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the reports on a set of files add up to: which files can load, and what the table needs
@@ -32,12 +42,20 @@ public final class Findings {
   private final int maxColumns;
   private final FileNotes fileNotes = new FileNotes();
   private final Map<SourceFile, Fault> held = new LinkedHashMap<>();
-  private final Map<SourceFile, Fault> misfits = new LinkedHashMap<>();
+  private final Map<SourceFile, FileSurvey> misfits = new LinkedHashMap<>();
+  private final List<FileSurvey> members = new ArrayList<>();
+  private @Nullable Misfits verdicts;
   private final List<SourceFile> empty = new ArrayList<>();
   private final List<SourceFile> changed = new ArrayList<>();
   private final Set<String> formats = new TreeSet<>();
   private long rows;
   private boolean allHandedOver = true;
+
+  /**
+   * What becomes of the files that have misfits. One that is in none of these gets another pass.
+   */
+  private record Misfits(
+      Map<SourceFile, Fault> held, Map<String, List<Type>> widenings, Set<String> toRescue) {}
 
   Findings(Target target, ReadSettings.Limits limits) {
     this.draft = new SchemaDraft(target);
@@ -45,6 +63,7 @@ public final class Findings {
   }
 
   void add(List<SourceFile> files, List<FileReport> reports) {
+    verdicts = null;
     Map<SourceFile, FileReport.Read> readable = new LinkedHashMap<>();
     for (int i = 0; i < files.size(); i++) {
       SourceFile file = files.get(i);
@@ -57,20 +76,20 @@ public final class Findings {
       } else {
         readable.put(file, read);
         read.notes().forEach(note -> fileNotes.add(note, file.url()));
-        formats.add(requireNonNull(read.format()));
+        formats.addAll(read.formats());
       }
     }
     // Files of a task that have the same headers share one survey, which must count once.
-    var sharing = new IdentityHashMap<List<ColumnSurvey>, List<SourceFile>>();
-    List<List<ColumnSurvey>> surveys = new ArrayList<>();
+    var sharing = new IdentityHashMap<FileSurvey, List<SourceFile>>();
+    List<FileSurvey> surveys = new ArrayList<>();
     readable.forEach(
         (file, read) -> {
           allHandedOver &= read.complete();
-          if (read.misfit().isEmpty()) {
+          if (read.survey().misfit().isEmpty()) {
             rows += read.rows();
             sharing
                 .computeIfAbsent(
-                    read.columns(),
+                    read.survey(),
                     survey -> {
                       surveys.add(survey);
                       return new ArrayList<>();
@@ -80,41 +99,91 @@ public final class Findings {
         });
     addSurveys(surveys, survey -> requireNonNull(sharing.get(survey)));
     readable.forEach(
-        (file, read) -> read.misfit().ifPresent(misfit -> addMisfit(file, read, misfit)));
+        (file, read) -> {
+          if (read.survey().misfit().isPresent()) {
+            addMisfit(file, read.survey());
+          }
+        });
   }
 
   private void addSurveys(
-      List<List<ColumnSurvey>> surveys, Function<List<ColumnSurvey>, List<SourceFile>> filesOf) {
-    List<List<ColumnSurvey>> strangers = new ArrayList<>();
-    List<List<ColumnSurvey>> members = new ArrayList<>();
-    for (List<ColumnSurvey> survey : surveys) {
-      if (draft.isStranger(survey)) {
+      List<FileSurvey> surveys, Function<FileSurvey, List<SourceFile>> filesOf) {
+    List<FileSurvey> strangers = new ArrayList<>();
+    List<FileSurvey> joining = new ArrayList<>();
+    for (FileSurvey survey : surveys) {
+      if (strangePart(survey).isPresent()) {
         strangers.add(survey);
       } else if (draft.wouldExceed(maxColumns, survey)) {
         filesOf.apply(survey).forEach(file -> held.put(file, tooWide()));
       } else {
-        draft.learn(survey);
-        members.add(survey);
+        survey.parts().forEach(draft::learn);
+        joining.add(survey);
       }
     }
-    for (List<ColumnSurvey> survey : members) {
-      allHandedOver &= draft.isNamedRight(survey);
-      draft.add(survey, filesOf.apply(survey).get(0).url());
+    for (FileSurvey survey : joining) {
+      allHandedOver &= survey.parts().stream().allMatch(draft::isNamedRight);
+      survey.parts().forEach(part -> draft.add(part, filesOf.apply(survey).get(0).url()));
     }
-    for (List<ColumnSurvey> survey : strangers) {
+    members.addAll(joining);
+    for (FileSurvey survey : strangers) {
       // One that shares a column which this batch adds is judged again on the next pass.
-      if (draft.isStranger(survey) || draft.changes().isEmpty()) {
-        filesOf.apply(survey).forEach(file -> held.put(file, stranger(survey)));
+      List<ColumnSurvey> part = strangePart(survey).orElse(survey.parts().get(0));
+      if (draft.isStranger(part) || draft.changes().isEmpty()) {
+        filesOf.apply(survey).forEach(file -> held.put(file, stranger(part)));
       }
     }
   }
 
-  private void addMisfit(SourceFile file, FileReport.Read read, Fault misfit) {
-    if (draft.isNamedRight(read.columns())) {
-      misfits.put(file, misfit);
+  private Optional<List<ColumnSurvey>> strangePart(FileSurvey survey) {
+    return survey.parts().stream().filter(draft::isStranger).findFirst();
+  }
+
+  private void addMisfit(SourceFile file, FileSurvey survey) {
+    if (strangePart(survey).isPresent()) {
+      held.put(file, stranger(strangePart(survey).get()));
+    } else if (survey.parts().stream().allMatch(draft::isNamedRight)) {
+      misfits.put(file, survey);
     } else {
-      draft.learn(read.columns()); // It was tried against the wrong column, and is read again.
+      survey
+          .parts()
+          .forEach(draft::learn); // It was tried against the wrong column, and is read again.
     }
+  }
+
+  private Misfits verdicts() {
+    if (verdicts != null) {
+      return verdicts;
+    }
+    Target target = draft.target();
+    Habits news = draft.habits().since(target.habits());
+    Set<String> promoted =
+        draft.changes().stream()
+            .filter(ColumnChange.Widen.class::isInstance)
+            .map(change -> Names.clean(change.name()))
+            .collect(Collectors.toSet());
+    WideningPlan plan = new WideningPlan(target);
+    members.forEach(plan::keep);
+    Map<SourceFile, Fault> unfit = new LinkedHashMap<>();
+    Set<String> toRescue = new HashSet<>();
+    misfits.forEach(
+        (file, survey) -> {
+          if (survey.dependsOn(news) || promoted.contains(survey.misfit().orElseThrow().column())) {
+            return;
+          }
+          plan.offer(survey)
+              .ifPresent(
+                  fault -> {
+                    String column = requireNonNull(fault.column());
+                    if (target.rules().tolerance().rescues()
+                        && target.whyFrozen(column).isEmpty()) {
+                      toRescue.add(column);
+                    } else {
+                      unfit.put(file, fault);
+                    }
+                  });
+        });
+    verdicts = new Misfits(unfit, plan.choices(), toRescue);
+    return verdicts;
   }
 
   private Fault tooWide() {
@@ -134,24 +203,34 @@ public final class Findings {
 
   /** Whether the rows that were written are all the files' rows, in the right columns. */
   boolean isClean() {
-    return allHandedOver && held.isEmpty() && changed.isEmpty();
+    Habits news = draft.habits().since(draft.target().habits());
+    return allHandedOver
+        && held.isEmpty()
+        && changed.isEmpty()
+        && members.stream().noneMatch(survey -> survey.dependsOn(news));
   }
 
-  /** Files that cannot load. A misfit in a column that is about to be widened gets another pass. */
+  /** Files that cannot load. */
   public Map<SourceFile, Fault> held() {
-    Set<String> widened =
-        draft.changes().stream()
-            .filter(ColumnChange.Widen.class::isInstance)
-            .map(change -> Names.clean(change.name()))
-            .collect(Collectors.toSet());
     Map<SourceFile, Fault> all = new LinkedHashMap<>(held);
-    misfits.forEach(
-        (file, misfit) -> {
-          if (!widened.contains(misfit.column())) {
-            all.put(file, misfit);
-          }
-        });
+    all.putAll(verdicts().held());
     return all;
+  }
+
+  /** For each column that files need wider, the types that it could get, best first. */
+  Map<String, List<Type>> widenings() {
+    return verdicts().widenings();
+  }
+
+  /** The columns whose misfits turn out to need rescuing, since no wider type holds them all. */
+  Set<String> toRescue() {
+    return verdicts().toRescue();
+  }
+
+  /** What the cursor has yet to learn of how the columns spell their values. */
+  List<Entry> newHabits(CursorIndex index) {
+    Habits news = draft.habits().since(index.habits());
+    return news.isEmpty() ? List.of() : List.of(new Entry.Shown(news));
   }
 
   List<SourceFile> empty() {

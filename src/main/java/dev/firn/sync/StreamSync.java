@@ -36,6 +36,7 @@ final class StreamSync {
   private final Sync.Context context;
   private final FileStream stream;
   private final Tallies tallies = new Tallies();
+  private final Widener widener;
   private @Nullable CursorIndex index;
   private @Nullable Backlog backlog;
   private @Nullable BatchLoader loader;
@@ -44,6 +45,7 @@ final class StreamSync {
   StreamSync(Sync.Context context, FileStream stream) {
     this.context = context;
     this.stream = stream;
+    this.widener = new Widener(context, stream, tallies);
   }
 
   StreamSummary run() {
@@ -74,6 +76,9 @@ final class StreamSync {
   private boolean round() {
     // The pin comes first: whatever is committed after the cursor is read then fails the gate.
     Optional<Pin> pin = Pin.take(context.lake(), stream.table());
+    if (pin.isPresent() && widener.finish(pin.get())) {
+      return true;
+    }
     TableKey table = TableKey.of(stream.table(), pin);
     boolean dropped = index != null && index.table().uuid() != null && !index.table().equals(table);
     // Read whole until the stream has started, as a rival's adoptions do not lie past the mark.
@@ -196,7 +201,7 @@ final class StreamSync {
         files.isRefresh()
             || entries.loadedUrls().noneMatch(url -> stream.holds(context.source(), url));
 
-    return new BatchLoader(context, stream, files, tallies, firstSync);
+    return new BatchLoader(context, stream, files, tallies, widener, firstSync);
   }
 
   /**

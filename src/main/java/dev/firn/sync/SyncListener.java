@@ -1,5 +1,7 @@
 package dev.firn.sync;
 
+import dev.firn.maintain.Retyper;
+
 /** Hears how a run is going. Streams call it from their own threads. */
 public interface SyncListener {
 
@@ -26,6 +28,8 @@ public interface SyncListener {
   default void advanced(String stream, int filesRead) {}
 
   default void finished(String stream, Step step) {}
+
+  default void retyped(String stream, Retyper.Commit commit) {}
 
   default void retrying(String stream, String why) {}
 }

@@ -9,10 +9,12 @@ import dev.firn.job.Words;
 import dev.firn.read.Formulas;
 import dev.firn.schema.ColumnChange;
 import dev.firn.schema.ColumnChoice;
+import dev.firn.schema.Fault;
 import dev.firn.schema.Names;
 import dev.firn.schema.SchemaDraft;
 import dev.firn.schema.Spellings;
 import dev.firn.schema.Target;
+import dev.firn.schema.TypeNames;
 import dev.firn.schema.ValueRules;
 import dev.firn.write.Pin;
 import dev.firn.write.Tables;
@@ -27,6 +29,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.TimestampType;
 import org.apache.spark.sql.SparkSession;
 
@@ -48,12 +51,17 @@ public final class TableDesign {
     return new Target(List.of(), remembered, rules, formulas.inputs(), Map.of());
   }
 
-  Target target(Pin pin, CursorIndex index) {
+  Target target(Pin pin, CursorIndex index, Map<String, Fault> frozen) {
 
     ValueRules values =
         index.isFromOlake() || ForeignRows.madeByOlake(pin) ? rules.asInOlake() : rules;
     return new Target(
-        pin.schema().columns(), index.spellings(), values, formulas.inputs(), index.hiddenTypes());
+            pin.schema().columns(),
+            index.spellings(),
+            values,
+            formulas.inputs(),
+            index.hiddenTypes())
+        .remembering(index.habits(), frozen);
   }
 
   /** The changes that are to the table, and not to a hidden column. */
@@ -76,7 +84,7 @@ public final class TableDesign {
     columns.addAll(
         additions(
             new Target(
-                Tables.schema(columns).columns(),
+                Tables.schema(columns, rules).columns(),
                 draft.spellings(),
                 rules,
                 formulas.inputs(),
@@ -91,6 +99,28 @@ public final class TableDesign {
         Comparator.comparing(
             column -> ranks.getOrDefault(Names.clean(column.name()), ranks.size())));
     return columns;
+  }
+
+  /**
+   * The computed columns whose formulas get another type, and so must too, when these columns do.
+   */
+  Map<NestedField, Type> followers(Target target, Map<String, Type> widened) {
+    Map<NestedField, Type> followers = new LinkedHashMap<>();
+    if (!rules.choice().computed().isEmpty()) {
+      Map<String, Type> before = formulas.types(spark.get(), target);
+      formulas
+          .types(spark.get(), target.widened(widened))
+          .forEach(
+              (name, after) ->
+                  target
+                      .tableColumn(name)
+                      .filter(
+                          column ->
+                              TypeNames.same(column.type(), before.getOrDefault(name, after))
+                                  && !TypeNames.same(column.type(), after))
+                      .ifPresent(column -> followers.put(column, after)));
+    }
+    return followers;
   }
 
   /** Whether a setting needs a column whose type only a look at the files can tell. */

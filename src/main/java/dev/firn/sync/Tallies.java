@@ -2,12 +2,14 @@ package dev.firn.sync;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.firn.catalog.Lake;
 import dev.firn.cursor.CursorIndex;
 import dev.firn.cursor.Entry;
 import dev.firn.job.Failure;
 import dev.firn.job.Words;
 import dev.firn.source.FileStream;
 import dev.firn.source.SourceFile;
+import dev.firn.write.Pin;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -40,6 +42,15 @@ final class Tallies {
 
   void notes(List<String> more) {
     notes.addAll(more);
+  }
+
+  /** Notes a change of a table's columns. */
+  void changed(String what, Lake lake, Pin pin) {
+    notes.add(what);
+    if (lake.snowflakeName(pin.name()).isPresent()) {
+      notes.add(
+          "create Snowflake's views on this table again, if they select *; snowflake-sql prints firn's");
+    }
   }
 
   void doubt(Delivery delivery) {

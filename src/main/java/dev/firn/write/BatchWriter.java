@@ -2,8 +2,11 @@ package dev.firn.write;
 
 import dev.firn.catalog.LakeTable;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
@@ -32,13 +35,31 @@ public final class BatchWriter {
    * @param readCleanly is asked once the rows are written, just before the commit
    */
   public Outcome write(Pin pin, Dataset<Row> rows, boolean overwrite, BooleanSupplier readCleanly) {
-    Gate gate = new Gate(pin, readCleanly);
+    if (spark.lake().isRehearsal()) {
+      rows.write().format("noop").mode("append").save();
+      return readCleanly.getAsBoolean() ? Outcome.LANDED : Outcome.UNCLEAN;
+    }
+    return write(pin, new Gate(pin, readCleanly), table -> rows, overwrite);
+  }
+
+  /** Puts what a change makes of a table's rows in their place, and gives the new snapshot's id. */
+  public long rewrite(Pin pin, UnaryOperator<Dataset<Row>> change) {
+    Gate gate = new Gate(pin, () -> true);
+    if (write(pin, gate, table -> change.apply(spark.session().table(table)), true)
+        != Outcome.LANDED) {
+      throw new CommitFailedException("another writer changed %s first", pin.name());
+    }
+    return gate.snapshot();
+  }
+
+  private Outcome write(
+      Pin pin, Gate gate, Function<String, Dataset<Row>> rows, boolean overwrite) {
     try {
       return spark.withTable(
           pin.name(),
           new LakeTable(gate, pin.table().name()),
           name -> {
-            write(rows, name, overwrite, distribution(pin.metadata()));
+            write(rows.apply(name), name, overwrite, distribution(pin.metadata()));
             return gate.outcome()
                 .orElseThrow(() -> new IllegalStateException("The write went round the gate"));
           });

@@ -1,10 +1,11 @@
 package dev.firn.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.firn.catalog.ForwardingOperations;
 import dev.firn.catalog.History;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ final class Gate extends ForwardingOperations {
   private final Pin pin;
   private final BooleanSupplier readCleanly;
   private BatchWriter.@Nullable Outcome outcome;
+  private @Nullable Long snapshot;
 
   Gate(Pin pin, BooleanSupplier readCleanly) {
     super(pin.table().operations());
@@ -32,28 +34,23 @@ final class Gate extends ForwardingOperations {
     if (!readCleanly.getAsBoolean()) {
       throw refuse(BatchWriter.Outcome.UNCLEAN);
     }
-    if (!isAsPinned(base)) {
+    if (!pin.isStill(base)) {
       throw refuse(BatchWriter.Outcome.OVERTAKEN);
     }
     // The catalog takes this only while base is still the head, which closes the gap.
     delegate.commit(base, updated);
     outcome = BatchWriter.Outcome.LANDED;
-  }
-
-  private boolean isAsPinned(TableMetadata base) {
-    return base.uuid().equals(pin.uuid())
-        && base.schema().sameSchema(pin.schema())
-        && History.since(History.head(pin.metadata()), base)
-            .filter(
-                chain ->
-                    chain.stream()
-                        .allMatch(snapshot -> DataOperations.REPLACE.equals(snapshot.operation())))
-            .isPresent();
+    snapshot = History.head(updated);
   }
 
   private ValidationException refuse(BatchWriter.Outcome why) {
     outcome = why;
     return new ValidationException("firn's gate refused the batch: %s", why);
+  }
+
+  /** The one that has landed. */
+  long snapshot() {
+    return requireNonNull(snapshot);
   }
 
   /** Empty if the write failed before the gate, or nobody knows what came of the commit. */

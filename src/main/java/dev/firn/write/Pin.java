@@ -6,11 +6,13 @@ import dev.firn.catalog.LakeTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table as it was at one moment. A batch is planned against this, and commits only if no rows
@@ -24,6 +26,38 @@ public record Pin(String name, LakeTable table, TableMetadata metadata) {
 
   public String uuid() {
     return metadata.uuid();
+  }
+
+  /**
+   * Whether the table has the same schema, and nothing but compactions has been committed since.
+   */
+  public boolean isStill(TableMetadata now) {
+    return isStill(now, History.head(metadata));
+  }
+
+  /** The same, since a later snapshot than the pinned one. */
+  public boolean isStill(TableMetadata now, @Nullable Long head) {
+    return now.uuid().equals(uuid())
+        && now.schema().sameSchema(schema())
+        && History.since(head, now)
+            .filter(
+                chain ->
+                    chain.stream()
+                        .allMatch(snapshot -> DataOperations.REPLACE.equals(snapshot.operation())))
+            .isPresent();
+  }
+
+  /** The size of the data files. Not every catalog keeps it in its snapshots' summaries. */
+  public long bytes() {
+    long bytes = 0;
+    try (CloseableIterable<FileScanTask> files = table.newScan().planFiles()) {
+      for (FileScanTask task : files) {
+        bytes += task.length();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes;
   }
 
   /** In any letter case. */

@@ -34,13 +34,22 @@ public final class SparkLake implements AutoCloseable {
   /** Settings that results depend on, pinned against the cluster's defaults. */
   private static final Map<String, String> PINNED =
       Map.of(
-          "spark.sql.session.timeZone", "UTC",
-          "spark.sql.ansi.enabled", "true",
-          "spark.sql.storeAssignmentPolicy", "ANSI",
-          "spark.sql.caseSensitive", "false",
-          "spark.sql.variable.substitute", "false",
-          "spark.sql.files.ignoreCorruptFiles", "false",
-          "spark.sql.files.ignoreMissingFiles", "false");
+          "spark.sql.session.timeZone",
+          "UTC",
+          "spark.sql.ansi.enabled",
+          "true",
+          "spark.sql.storeAssignmentPolicy",
+          "ANSI",
+          "spark.sql.caseSensitive",
+          "false",
+          "spark.sql.datetime.java8API.enabled",
+          "true",
+          "spark.sql.variable.substitute",
+          "false",
+          "spark.sql.files.ignoreCorruptFiles",
+          "false",
+          "spark.sql.files.ignoreMissingFiles",
+          "false");
 
   private final String id = UUID.randomUUID().toString();
   private final Supplier<SparkSession> engine;

@@ -4,18 +4,22 @@ import dev.firn.catalog.Lake;
 import dev.firn.catalog.LakeTable;
 import dev.firn.job.Failure;
 import dev.firn.job.TableLayout;
+import dev.firn.read.Variants;
 import dev.firn.schema.ColumnChange;
 import dev.firn.schema.OwnColumns;
 import dev.firn.schema.StoredTypes;
 import dev.firn.schema.Target;
 import dev.firn.schema.TypeNames;
+import dev.firn.schema.ValueRules;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -28,12 +32,34 @@ public final class Tables {
 
   /** Creates a table with these data columns, then firn's own. */
   public static LakeTable create(
-      Lake lake, String name, List<ColumnChange> dataColumns, TableLayout layout) {
-    Schema schema = schema(dataColumns);
+      Lake lake,
+      String name,
+      List<ColumnChange> dataColumns,
+      TableLayout layout,
+      ValueRules rules) {
+    requireStorable(
+        dataColumns, "3".equals(layout.properties().get(TableProperties.FORMAT_VERSION)));
+    Schema schema = schema(dataColumns, rules);
     return lake.create(name, schema, Layouts.partitioning(schema, layout), layout.properties());
   }
 
-  public static Schema schema(List<ColumnChange> dataColumns) {
+  /** Refuses a variant column where Spark or the table's format has none. */
+  public static void requireStorable(List<ColumnChange> columns, boolean isVersion3) {
+    for (ColumnChange column : columns) {
+      if (column.type().typeId() == Type.TypeID.VARIANT
+          && !(isVersion3 && Variants.areSupported())) {
+        throw Failure.needsPerson(
+            "The column %s cannot be a variant: %s"
+                .formatted(
+                    column.name(),
+                    Variants.areSupported()
+                        ? "that needs a table of format version 3. Set table_properties: {format-version: 3}, if its readers can read that."
+                        : "that needs Spark 4. Run on that, or make the column a string."));
+      }
+    }
+  }
+
+  public static Schema schema(List<ColumnChange> dataColumns, ValueRules rules) {
     Map<String, Type> columns = new LinkedHashMap<>();
     Map<String, String> docs = new HashMap<>();
     for (ColumnChange column : dataColumns) {
@@ -42,7 +68,7 @@ public final class Tables {
         docs.put(add.name(), add.doc());
       }
     }
-    OwnColumns.NAMES.forEach(own -> columns.put(own, OwnColumns.type(own)));
+    OwnColumns.of(rules).forEach(own -> columns.put(own, OwnColumns.type(own)));
     List<NestedField> fields =
         StoredTypes.schema(columns).columns().stream()
             .map(
@@ -56,7 +82,7 @@ public final class Tables {
   /** The columns of firn's own that a table made elsewhere still lacks. */
   public static List<ColumnChange> missingOwnColumns(String table, Target target) {
     List<ColumnChange> missing = new ArrayList<>();
-    for (String own : OwnColumns.NAMES) {
+    for (String own : OwnColumns.of(target.rules())) {
       Optional<NestedField> column = target.column(own);
       if (column.isEmpty()) {
         missing.add(new ColumnChange.Add(own, OwnColumns.type(own), null));
@@ -75,19 +101,36 @@ public final class Tables {
 
   /** Commits the changes, unless another run has changed the schema since the pin. */
   public static void evolve(Pin pin, List<ColumnChange> changes) {
+    requireStorable(changes, pin.metadata().formatVersion() >= 3);
+    changeSchema(pin, (update, inOrder) -> stage(pin, changes, update, inOrder));
+  }
+
+  /**
+   * Commits any change of schema on that condition.
+   *
+   * @param change is told whether it may move columns
+   */
+  public static void changeSchema(Pin pin, BiConsumer<UpdateSchema, Boolean> change) {
     try {
-      evolve(pin, changes, true);
+      changeSchema(pin, change, true);
     } catch (BadRequestException orderRefused) {
       // Not every catalog lets columns be moved, and their order is only a courtesy.
-      evolve(pin, changes, false);
+      changeSchema(pin, change, false);
     }
   }
 
-  private static void evolve(Pin pin, List<ColumnChange> changes, boolean dataFirst) {
+  private static void changeSchema(
+      Pin pin, BiConsumer<UpdateSchema, Boolean> change, boolean inOrder) {
+    UpdateSchema update = pin.table().updateSchema();
     if (!pin.table().schema().sameSchema(pin.schema())) {
       throw new CommitFailedException("The schema of %s has changed", pin.name());
     }
-    UpdateSchema update = pin.table().updateSchema();
+    change.accept(update, inOrder);
+    update.commit();
+  }
+
+  private static void stage(
+      Pin pin, List<ColumnChange> changes, UpdateSchema update, boolean dataFirst) {
     Optional<String> firstOwn =
         pin.schema().columns().stream()
             .map(NestedField::name)
@@ -107,6 +150,5 @@ public final class Tables {
         update.unionByNameWith(new Schema(required ? wider.asRequired() : wider));
       }
     }
-    update.commit();
   }
 }

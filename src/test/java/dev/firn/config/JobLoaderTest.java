@@ -86,7 +86,7 @@ class JobLoaderTest {
           no: {<<: *base, table: NO}
           bare:""");
     assertThat(job.settingsOf("007").reading().csv())
-        .isEqualTo(new ReadSettings.Csv("\t", '"', null, 0, false));
+        .isEqualTo(new ReadSettings.Csv("\t", '"', null, null, null, List.of(), 0, 0, false));
     assertThat(job.settingsOf("no"))
         .extracting(StreamSettings::table, StreamSettings::pattern, StreamSettings::maxBatchBytes)
         .containsExactly("NO", null, 1536L);
@@ -102,7 +102,7 @@ class JobLoaderTest {
                 "defaults.table=null")
             .defaults();
     assertThat(settings.reading().values().types()).containsOnlyKeys("a", "b");
-    assertThat(settings.reading().values().nullValues()).containsExactly("NULL");
+    assertThat(settings.reading().values().nullValues().forAll()).containsExactly("NULL");
     assertThat(settings.table()).isNull();
   }
 

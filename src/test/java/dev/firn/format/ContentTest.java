@@ -99,7 +99,7 @@ class ContentTest {
   void whatCannotBeReadIsHeldAndNeverSkipped() {
     Reads.file("notes.txt", "Call the bank\nabout this").assertHeld(null, "Set format");
     Reads.file("notes.txt", "Call the bank\nabout this", "format=csv").assertRows("about this");
-    Reads.file("a.orc", "ORC").assertHeld(null, "does not read");
+    Reads.file("a.orc", "ORC").assertHeld(null, "cut off or corrupt");
     Reads.file("a.csv", "PK\u0003\u0004").assertHeld(null, "zip");
     Reads.file("a.csv", "BZh11AY&SY").assertHeld(null, "bzip2");
     Reads.file("a.csv", "BZh91AY&SY").assertHeld(null, "bzip2");

@@ -92,12 +92,12 @@ class CsvTest {
   @Test
   void aCommaInsideValuesDoesNotMakeTheHeaderATitle() {
     Reads.file("a.csv", "name;price\nfig;1,5;\npear;2,5;\nplum;3,5;")
-        .assertColumns("name string", "price string")
-        .assertRows("fig|1,5", "pear|2,5", "plum|3,5");
+        .assertColumns("name string", "price double")
+        .assertRows("fig|1.5", "pear|2.5", "plum|3.5");
     Reads.file("a.csv", "id,tags,note\n1,a|b\n2,c|d\n3,e|f,x", "csv.pad_short_rows=true")
         .assertColumns("id long", "tags string", "note string");
     Reads.file("a.csv", "id,tags,note\n1,a|b\n2,c|d\n3,e|f,x").assertHeld(2, "pad_short_rows");
-    Reads.file("a.csv", "Sales, by city\nid;price\n1;1,5\n2;2,5").assertRows("1|1,5", "2|2,5");
+    Reads.file("a.csv", "Sales, by city\nid;price\n1;1,5\n2;2,5").assertRows("1|1.5", "2|2.5");
   }
 
   @Test

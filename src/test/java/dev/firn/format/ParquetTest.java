@@ -131,7 +131,7 @@ class ParquetTest {
                 1,
                 (row, i) ->
                     row.append("t", Binary.fromConstantByteArray(new byte[] {(byte) 0xec}))))
-        .assertHeld(null, "not valid UTF-8");
+        .assertHeld(1, "not valid UTF-8");
   }
 
   @Test
@@ -141,7 +141,7 @@ class ParquetTest {
             "a.parquet",
             ParquetFiles.of(
                 "required int32 d (DATE);", spark2, 1, (row, i) -> row.append("d", -700_000)))
-        .assertHeld(null, "old calendar");
+        .assertHeld(1, "old calendar");
     Reads.file(
             "a.parquet",
             ParquetFiles.of("required int32 d (DATE);", spark2, 1, (row, i) -> row.append("d", 5)))

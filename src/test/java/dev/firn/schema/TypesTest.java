@@ -74,20 +74,21 @@ class TypesTest {
           """
       long         > many                 > null_values: {v: ["many"]}
       long         > 007                  > types: {v: "long"}
-      long         > 1.5                  > wider type
-      int          > 3000000000           > wider type
+      long         > 1.5                  > on_schema_change: evolve
+      int          > 3000000000           > on_schema_change: evolve
       double       > 9007199254740993     > types: {v: "double"}
       double       > 0.123456789012345678 > types: {v: "double"}
-      float        > 16777217             > wider type
-      decimal(4,2) > 1.234                > wider type
-      decimal(4,2) > 100                  > wider type
-      date         > 2026-10-29 01:00:00  > wider type
+      float        > 16777217             > on_schema_change: evolve
+      decimal(4,2) > 1.234                > on_schema_change: evolve
+      decimal(4,2) > 100                  > on_schema_change: evolve
+      date         > 2026-10-29 01:00:00  > on_schema_change: evolve
       timestamp    > 2026-10-29T01:00:00Z > timezone
       timestamptz  > 2026-10-29 01:00:00  > timezone
       boolean      > 1                    > types
       """)
   void aValueThatWouldChangeHoldsItsFile(String type, String value, String fix) {
-    Reads.into(type, "a.csv", column(value)).assertHeld(2, value, type, fix);
+    Reads.into(type, "a.csv", column(value), "on_schema_change=hold")
+        .assertHeld(2, value, type, fix);
   }
 
   @ParameterizedTest

@@ -10,6 +10,7 @@ import dev.firn.format.FileRows;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.Entries;
 import dev.firn.schema.Fault;
+import dev.firn.schema.OwnColumns;
 import dev.firn.schema.SchemaDraft;
 import dev.firn.schema.Spellings;
 import dev.firn.schema.StoredTypes;
@@ -84,16 +85,20 @@ public final class Reads {
     SourceFile file = new SourceFile("mem:/" + name, "1", bytes.length, Instant.EPOCH);
     SchemaDraft draft = new SchemaDraft(new Target(List.of(), Spellings.NONE, reading.values()));
     if (survey(source, file, reading) instanceof FileReport.Read read) {
-      draft.learn(read.columns());
-      draft.add(read.columns(), file.url());
+      read.survey().parts().forEach(draft::learn);
+      read.survey().parts().forEach(part -> draft.add(part, file.url()));
     }
     Map<String, Type> columns = new LinkedHashMap<>();
     draft.changes().forEach(column -> columns.put(column.name(), column.type()));
+    if (reading.values().tolerance().rescues()) {
+      columns.put(OwnColumns.RESCUED, OwnColumns.type(OwnColumns.RESCUED));
+    }
     return read(
         source,
         file,
         reading,
-        new Target(StoredTypes.schema(columns).columns(), draft.spellings(), reading.values()),
+        new Target(StoredTypes.schema(columns).columns(), draft.spellings(), reading.values())
+            .remembering(draft.habits(), Map.of()),
         draft.notes());
   }
 
@@ -137,12 +142,12 @@ public final class Reads {
       return new Result(columns, List.of(), earlierNotes, bad.fault());
     }
     FileReport.Read read = (FileReport.Read) report;
-    assertThat(read.complete()).isEqualTo(read.misfit().isEmpty());
+    assertThat(read.complete()).isEqualTo(read.survey().misfit().isEmpty());
     return new Result(
         columns,
         rows,
         Stream.concat(earlierNotes.stream(), read.notes().stream()).toList(),
-        read.misfit().orElse(null));
+        read.survey().misfit().orElse(null));
   }
 
   private static FileReport drain(FileRows file, List<List<Object>> rows) {

@@ -1,0 +1,222 @@
+package dev.firn.format;
+
+import dev.firn.job.Words;
+import dev.firn.schema.Entries;
+import dev.firn.schema.StoredTypes;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.commons.io.function.IOFunction;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/** Maps each of Avro's types to an Iceberg type that holds all its values. */
+final class AvroTypes {
+  /** Named types can be used again and again, so a short schema can describe a vast one. */
+  private static final int MOST_TYPES = 200_000;
+
+  private static final Type STRING = Types.StringType.get();
+
+  private final StoredValues values;
+  private final Deque<Schema> records = new ArrayDeque<>();
+  private int depth;
+  private int types;
+
+  AvroTypes(StoredValues values) {
+    this.values = values;
+  }
+
+  AvroValue of(Schema schema, String name) {
+    if (++types > MOST_TYPES) {
+      throw BadFile.of(
+          "The Avro schema has more than %s fields in all. %s"
+              .formatted(Words.number(MOST_TYPES), BadFile.MEND));
+    }
+    return switch (schema.getType()) {
+      case NULL -> new AvroValue(Types.UnknownType.get(), in -> null);
+      case BOOLEAN -> new AvroValue(Types.BooleanType.get(), BinaryDecoder::readBoolean);
+      case FLOAT -> new AvroValue(Types.FloatType.get(), BinaryDecoder::readFloat);
+      case DOUBLE -> new AvroValue(Types.DoubleType.get(), BinaryDecoder::readDouble);
+      case INT -> ofInt(logical(schema), name);
+      case LONG -> ofLong(logical(schema), name);
+      case STRING -> new AvroValue(STRING, in -> values.text(bytes(in, in.readLong()), name));
+      case ENUM -> new AvroValue(STRING, in -> schema.getEnumSymbols().get(in.readEnum()));
+      case BYTES, FIXED -> ofBytes(schema);
+      case UNION -> union(schema, name);
+      case RECORD, ARRAY, MAP -> nested(schema, name);
+    };
+  }
+
+  // By name, since older Avro libraries lack the newer logical types.
+  private static String logical(Schema schema) {
+    return String.valueOf(schema.getProp("logicalType"));
+  }
+
+  private AvroValue ofInt(String logical, String name) {
+    return switch (logical) {
+      case "date" -> new AvroValue(Types.DateType.get(), in -> values.day(in.readInt(), name));
+      case "time-millis" ->
+          new AvroValue(STRING, in -> StoredValues.timeOfDay(in.readInt(), StoredValues.MILLIS));
+      default -> new AvroValue(Types.IntegerType.get(), BinaryDecoder::readInt);
+    };
+  }
+
+  private AvroValue ofLong(String logical, String name) {
+    if (logical.equals("time-micros")) {
+      return new AvroValue(
+          STRING, in -> StoredValues.timeOfDay(in.readLong(), StoredValues.MICROS));
+    }
+    long unit =
+        switch (logical) {
+          case "timestamp-millis", "local-timestamp-millis" -> StoredValues.MILLIS;
+          case "timestamp-micros", "local-timestamp-micros" -> StoredValues.MICROS;
+          case "timestamp-nanos", "local-timestamp-nanos" -> StoredValues.NANOS;
+          default -> 0;
+        };
+    return unit == 0
+        ? new AvroValue(Types.LongType.get(), BinaryDecoder::readLong)
+        : new AvroValue(
+            logical.startsWith("local") ? TimestampType.withoutZone() : TimestampType.withZone(),
+            in -> values.timestamp(in.readLong(), unit, name));
+  }
+
+  private AvroValue ofBytes(Schema schema) {
+    boolean fixed = schema.getType() == Schema.Type.FIXED;
+    IOFunction<BinaryDecoder, byte[]> bytes =
+        in -> bytes(in, fixed ? schema.getFixedSize() : in.readLong());
+    if (logical(schema).equals("decimal")
+        && schema.getObjectProp("precision") instanceof Integer precision) {
+      int scale = schema.getObjectProp("scale") instanceof Integer given ? given : 0;
+      Type type = StoredValues.decimalType(precision, scale);
+      return new AvroValue(
+          type,
+          in -> StoredValues.decimal(new BigDecimal(new BigInteger(bytes.apply(in)), scale), type));
+    }
+    return fixed && logical(schema).equals("uuid") && schema.getFixedSize() == 2 * Long.BYTES
+        ? new AvroValue(STRING, in -> StoredValues.uuid(bytes.apply(in)))
+        : new AvroValue(Types.BinaryType.get(), bytes::apply);
+  }
+
+  private byte[] bytes(BinaryDecoder in, long length) throws IOException {
+    byte[] bytes = new byte[values.count(length)];
+    in.readFixed(bytes);
+    return bytes;
+  }
+
+  private AvroValue union(Schema schema, String name) {
+    List<AvroValue> branches = schema.getTypes().stream().map(branch -> of(branch, name)).toList();
+    List<AvroValue> members =
+        branches.stream().filter(branch -> !StoredTypes.isUnknown(branch.type())).toList();
+    List<Type> kinds = members.stream().map(AvroValue::type).toList();
+    AvroValue.Decoding any = in -> branches.get(in.readIndex()).reader().read(in);
+    if (members.size() <= 1) {
+      return new AvroValue(members.isEmpty() ? Types.UnknownType.get() : kinds.get(0), any);
+    }
+    if (Set.of(Types.IntegerType.get(), Types.LongType.get()).containsAll(kinds)) {
+      return new AvroValue(
+          Types.LongType.get(),
+          in -> any.read(in) instanceof Number whole ? whole.longValue() : null);
+    }
+    if (Set.of(Types.FloatType.get(), Types.DoubleType.get()).containsAll(kinds)) {
+      return new AvroValue(
+          Types.DoubleType.get(),
+          in -> any.read(in) instanceof Number real ? real.doubleValue() : null);
+    }
+    return new AvroValue(
+        StoredValues.unionType(kinds),
+        in -> {
+          AvroValue branch = branches.get(in.readIndex());
+          Object value = branch.reader().read(in);
+          if (value == null) {
+            return null;
+          }
+          Object[] fields = new Object[members.size()];
+          fields[members.indexOf(branch)] = value;
+          return fields;
+        });
+  }
+
+  private AvroValue nested(Schema schema, String name) {
+    values.requireDepth(depth++);
+    AvroValue value =
+        switch (schema.getType()) {
+          case ARRAY -> list(of(schema.getElementType(), name));
+          case MAP -> map(of(schema.getValueType(), name), name);
+          default -> record(schema);
+        };
+    depth--;
+    return value;
+  }
+
+  /** A table has no type that holds itself, nor a struct without fields, so those are JSON text. */
+  private AvroValue record(Schema schema) {
+    if (schema.getFields().isEmpty()
+        || records.stream().anyMatch(outer -> outer.getFullName().equals(schema.getFullName()))) {
+      GenericDatumReader<Object> generic = new GenericDatumReader<>(schema);
+      return new AvroValue(
+          STRING,
+          in -> {
+            String json = GenericData.get().toString(generic.read(null, in));
+            values.count(json.length());
+            return json;
+          });
+    }
+    records.push(schema);
+    List<AvroValue> fields =
+        schema.getFields().stream().map(field -> of(field.schema(), field.name())).toList();
+    records.pop();
+    return new AvroValue(
+        StoredTypes.struct(
+            schema.getFields().stream().map(Schema.Field::name).toList(),
+            fields.stream().map(AvroValue::type).toList()),
+        in -> {
+          @Nullable Object[] struct = new Object[fields.size()];
+          for (int i = 0; i < struct.length; i++) {
+            struct[i] = fields.get(i).reader().read(in);
+          }
+          return struct;
+        });
+  }
+
+  private AvroValue list(AvroValue item) {
+    return new AvroValue(
+        StoredTypes.list(item.type()),
+        in -> {
+          List<@Nullable Object> items = new ArrayList<>();
+          for (long count = in.readArrayStart(); count != 0; count = in.arrayNext()) {
+            values.countItems(count);
+            for (long i = 0; i < count; i++) {
+              items.add(item.reader().read(in));
+            }
+          }
+          return items;
+        });
+  }
+
+  private AvroValue map(AvroValue item, String name) {
+    return new AvroValue(
+        StoredTypes.map(STRING, item.type()),
+        in -> {
+          Entries entries = new Entries(new ArrayList<>(), new ArrayList<>());
+          for (long count = in.readMapStart(); count != 0; count = in.mapNext()) {
+            values.countItems(count);
+            for (long i = 0; i < count; i++) {
+              entries.keys().add(values.text(bytes(in, in.readLong()), name));
+              entries.values().add(item.reader().read(in));
+            }
+          }
+          return entries;
+        });
+  }
+}

@@ -1,0 +1,46 @@
+package dev.firn.format;
+
+import java.util.Set;
+
+/** Excel's workbooks in the format that it has saved since 2007. */
+final class ExcelFormat implements Format {
+  private static final String OLD_CONTAINER = "ÐÏ\u0011à¡±\u001aá";
+
+  /**
+   * Whether a zip is an office document, whose entries are parts of it and not files of their own.
+   */
+  static boolean isDocument(ZipArchive zip) {
+    return zip.has("[Content_Types].xml") || (zip.has("mimetype") && zip.has("content.xml"));
+  }
+
+  @Override
+  public String name() {
+    return "excel";
+  }
+
+  @Override
+  public Set<String> extensions() {
+    return Set.of("xlsx", "xlsm");
+  }
+
+  /** Any other zip has been taken apart by now. */
+  @Override
+  public boolean isSigned(Content content) {
+    return ZipArchive.startsAsZip(content.head()) || content.head().startsWith(OLD_CONTAINER);
+  }
+
+  @Override
+  public Records open(Content content, Columns columns) {
+    if (content.head().startsWith(OLD_CONTAINER)) {
+      throw BadFile.unsupported(
+          "a workbook in the old .xls format or with a password", ".xlsx without a password");
+    }
+    Workbook book = new Workbook(content);
+    try {
+      return BadFile.guarding("Excel", () -> new ExcelRecords(book.openSheet(), content, columns));
+    } catch (RuntimeException e) {
+      book.close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package dev.firn.format;
+
+import dev.firn.format.CsvLines.Line;
+import dev.firn.job.ReadSettings;
+import dev.firn.schema.Header;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import javax.xml.stream.XMLStreamException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the header of a sheet, under any titles, then reads its rows with the types of their cells.
+ */
+final class ExcelRecords implements Format.Records {
+  private static final int SAMPLE_ROWS = 50;
+
+  private final Sheet sheet;
+  private final Content content;
+  private final ReadSettings.Csv settings;
+  private final Columns columns;
+  private final Deque<Sheet.Row> ahead = new ArrayDeque<>();
+  private final List<Columns.Column> cells = new ArrayList<>();
+  private boolean ended;
+  private @Nullable Line last;
+
+  /** The empty columns to the left of the table. */
+  private int margin;
+
+  ExcelRecords(Sheet sheet, Content content, Columns columns) throws XMLStreamException {
+    this.sheet = sheet;
+    this.content = content;
+    this.settings = content.settings().csv();
+    this.columns = columns;
+    readAhead(SAMPLE_ROWS);
+    List<Line> sample =
+        ahead.stream()
+            .map(Sheet.Row::line)
+            .limit(Math.max(0, ahead.size() - settings.skipFooter()))
+            .toList();
+    int titles = Headings.mayHaveTitles(settings) ? titles(sample) : 0;
+    for (int i = 0; i < titles; i++) {
+      ahead.removeFirst();
+      content.note("skipped the title above the header");
+    }
+    if (!sample.isEmpty()) {
+      declare(sample.subList(titles, sample.size()));
+    }
+  }
+
+  /** A title has one cell, above a wider header that has data beneath it. */
+  private static int titles(List<Line> rows) {
+    int singles = (int) rows.stream().takeWhile(row -> Headings.filled(row) == 1).count();
+    // Under a header of one cell, a remark beside a number does not make a table.
+    boolean headed = singles + 1 < rows.size() && Headings.filled(rows.get(singles)) > 1;
+    boolean texts = rows.stream().limit(singles).allMatch(Headings::isAllText);
+    return singles <= CsvLayout.MAX_TITLES && headed && texts ? singles : 0;
+  }
+
+  private void declare(List<Line> table) {
+    Line first = table.get(0);
+    Headings headings = Headings.of(first, table.subList(1, table.size()), settings);
+    if (!settings.columnNames().isEmpty()) {
+      margin =
+          table.stream()
+              .mapToInt(row -> (int) row.cells().stream().takeWhile(Objects::isNull).count())
+              .min()
+              .orElse(0);
+    }
+    cells.addAll(columns.declare(headings.names()));
+    if (!headings.firstRowIsData()) {
+      ahead.removeFirst();
+    }
+  }
+
+  private void readAhead(int rows) throws XMLStreamException {
+    while (!ended && ahead.size() < (long) rows + settings.skipFooter()) {
+      Sheet.Row row = sheet.next();
+      ended = row == null;
+      if (row != null
+          && row.line().number() > settings.skipRows()
+          && Headings.filled(row.line()) > 0) {
+        ahead.add(row);
+      }
+    }
+  }
+
+  @Override
+  public boolean next() {
+    return BadFile.guarding("Excel", this::readRow);
+  }
+
+  private boolean readRow() throws XMLStreamException {
+    readAhead(1);
+    if (ahead.size() <= settings.skipFooter()) {
+      Headings.noteIfTotal(last == null ? null : last.cells().get(0), content);
+      return false;
+    }
+    Sheet.Row row = ahead.removeFirst();
+    last = row.line();
+    columns.startRecord(last.number());
+    for (int i = 0; i < last.width(); i++) {
+      String value = last.cells().get(i);
+      if (value != null && row.texts().get(i)) {
+        column(i).cell(value);
+      } else if (value != null) {
+        column(i).scalar(value);
+      }
+    }
+    return true;
+  }
+
+  /** A cell cannot slip as a field of CSV can, so one beyond the header just has no name. */
+  private Columns.Column column(int cell) {
+    int position = cell - margin;
+    if (position < 0 || (position >= cells.size() && !settings.columnNames().isEmpty())) {
+      throw BadFile.at(
+          columns.line(),
+          "The row has a value outside the columns that csv.column_names names. Name every column.");
+    }
+    return position < cells.size() ? cells.get(position) : columns.forKey(Header.blank(position));
+  }
+
+  @Override
+  public void close() {
+    sheet.close();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.firn.format;
+
+import dev.firn.job.ReadSettings;
+import java.io.IOException;
+import java.io.StringReader;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.json.JsonFactory;
+
+/**
+ * Reads JSON Lines one line at a time, so that a line which is not JSON can be rescued. A parser
+ * cannot go on after a fault. This reads each line twice, and is used only under on_error: rescue.
+ */
+final class JsonLines implements Format.Records {
+  private static final int SAMPLE_LINES = 20;
+
+  private final Content content;
+  private final Columns columns;
+  private final JsonFactory factory;
+  private @Nullable JsonRecords current;
+  private long number;
+
+  JsonLines(Content content, Columns columns, JsonFactory factory) {
+    this.content = content;
+    this.columns = columns;
+    this.factory = factory;
+  }
+
+  /** Whether a text's first lines start their own objects, and not parts of one value. */
+  static boolean isLines(Text.Sample sample, JsonFactory factory) {
+    List<String> lines =
+        sample.text().lines().filter(line -> !line.isBlank()).limit(SAMPLE_LINES).toList();
+    long whole =
+        lines.stream().filter(line -> line.startsWith("{") && fault(line, factory) == null).count();
+    return !lines.isEmpty()
+        && !lines.get(0).strip().startsWith("[")
+        && whole > 0
+        && (fault(lines.get(0), factory) == null || 2 * whole >= lines.size());
+  }
+
+  private static @Nullable JacksonException fault(String line, JsonFactory factory) {
+    try (JsonParser json = factory.createParser(ObjectReadContext.empty(), line)) {
+      while (json.nextToken() != null
+          && json.streamReadContext().getNestingDepth() < Short.MAX_VALUE) {
+        json.finishToken();
+      }
+      return null;
+    } catch (JacksonException e) {
+      return e;
+    }
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    ReadSettings.Limits limits = content.settings().limits();
+    while (current == null || !current.next()) {
+      close();
+      number++;
+      String line =
+          content.text().line(limits.recordSize(), () -> BadFile.recordTooLarge(number, limits));
+      if (line == null) {
+        return false;
+      }
+      JacksonException fault = fault(line, factory);
+      if (fault != null) {
+        columns.rescueRecord(JsonRecords.invalid(fault, number), number, () -> line);
+        return true;
+      }
+      current =
+          new JsonRecords(
+              new StringReader(line), number - 1, true, content.settings(), columns, factory);
+    }
+    return true;
+  }
+
+  @Override
+  public void close() {
+    if (current != null) {
+      current.close();
+    }
+    current = null;
+  }
+}

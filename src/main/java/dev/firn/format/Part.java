@@ -1,0 +1,59 @@
+package dev.firn.format;
+
+import dev.firn.schema.FileSurvey;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A file, or an entry of an archive, whose records are being read. */
+final class Part implements Closeable {
+  private final Content content;
+  private final Columns columns;
+  private final Map<String, String> fromFolders = new LinkedHashMap<>();
+  private final @Nullable String format;
+  private final Format.Records records;
+
+  Part(Content content, Columns columns, String path) throws IOException {
+    this.content = content;
+    this.columns = columns;
+    if (content.settings().pathColumns()) {
+      fromFolders.putAll(FolderColumns.of(path));
+      fromFolders.putAll(FolderColumns.of(Objects.toString(content.entry(), "")));
+    }
+    Format found = content.head().isEmpty() ? null : Formats.of(content);
+    this.format = found == null ? null : found.name();
+    this.records = found == null ? () -> false : found.open(content, columns);
+  }
+
+  /** Puts the next record's values into the columns; false at the end. */
+  boolean next() throws IOException {
+    if (!records.next()) {
+      return false;
+    }
+    fromFolders.forEach(columns::putFromFolder);
+    return true;
+  }
+
+  Columns columns() {
+    return columns;
+  }
+
+  /** Null for an empty file. */
+  @Nullable String format() {
+    return format;
+  }
+
+  FileSurvey survey() {
+    return new FileSurvey(List.of(columns.surveys(content.entry())));
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(records);
+  }
+}

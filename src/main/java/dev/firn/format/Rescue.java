@@ -1,0 +1,53 @@
+package dev.firn.format;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.firn.job.Words;
+import dev.firn.schema.Fault;
+import dev.firn.schema.OwnColumns;
+import dev.firn.schema.Tolerance;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Counts the rows of one file that have something rescued, against the stream's quota. */
+final class Rescue {
+  private final Tolerance.Quota quota;
+  private long rows;
+  private @Nullable Fault first;
+
+  Rescue(Tolerance tolerance) {
+    this.quota = tolerance.maxRescued();
+  }
+
+  void addRow(Fault why) {
+    first = first == null ? why : first;
+    if (++rows > quota.rows()) {
+      throw pastQuota("More than " + Words.count(quota.rows(), "row"));
+    }
+  }
+
+  /** At the end of the file. Gives the note, if anything was rescued. */
+  Optional<String> finish(long allRows) {
+    if (rows * 100.0 > quota.percent() * allRows) {
+      throw pastQuota("%s of %s".formatted(Words.number(rows), Words.count(allRows, "row")));
+    }
+    return Optional.ofNullable(first)
+        .map(
+            fault ->
+                "kept what did not fit in %s of %s, first at line %d"
+                    .formatted(OwnColumns.RESCUED, Words.count(rows, "row"), fault.line()));
+  }
+
+  private BadFile pastQuota(String count) {
+    Fault fault = requireNonNull(first);
+    return new BadFile(
+        new Fault(
+            fault.line(),
+            fault.column(),
+            "%s would be rescued, which is past max_rescued. The first: %s"
+                .formatted(count, fault.reason()),
+            fault.settings().stream()
+                .filter(setting -> !setting.path().contains("on_error"))
+                .toList()));
+  }
+}

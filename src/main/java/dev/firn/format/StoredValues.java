@@ -1,0 +1,186 @@
+package dev.firn.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.firn.job.ReadSettings;
+import dev.firn.schema.Entries;
+import dev.firn.schema.Fault;
+import dev.firn.schema.StoredTypes;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.DecimalType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Parquet, ORC and Avro have in common in turning their values into a table's. One for each
+ * file.
+ */
+final class StoredValues {
+  static final long MILLIS = 1_000_000;
+  static final long MICROS = 1000;
+  static final long NANOS = 1;
+  static final long MICROS_PER_DAY = Duration.ofDays(1).toNanos() / MICROS;
+
+  /** Before this day, Spark 2's calendar and zone rules give other dates than today's. */
+  private static final long FIRST_SAFE_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
+
+  /** What an item of a list costs by itself, so that a list of nulls counts too. */
+  private static final int ITEM_SIZE = 8;
+
+  private final Content content;
+  private final Columns columns;
+  private final ReadSettings.Limits limits;
+  private final boolean oldCalendar;
+  private long recordSize;
+
+  StoredValues(Content content, Columns columns, Map<String, String> metadata) {
+    this.content = content;
+    this.columns = columns;
+    this.limits = content.settings().limits();
+    this.oldCalendar =
+        metadata.containsKey("org.apache.spark.legacyDateTime")
+            || metadata.containsKey("org.apache.spark.legacyINT96")
+            || metadata.getOrDefault("org.apache.spark.version", "").startsWith("2.");
+  }
+
+  /** Declares the file's columns. Gives what takes the fields of each record. */
+  Consumer<@Nullable Object[]> declare(List<String> names, List<Type> types) {
+    List<Columns.Column> declared = columns.declare(names);
+    for (int i = 0; i < declared.size(); i++) {
+      if (!StoredTypes.isUnknown(types.get(i))) {
+        declared.get(i).declare(types.get(i));
+      }
+    }
+    return fields -> {
+      for (int i = 0; i < fields.length; i++) {
+        Object value = fields[i];
+        if (value != null) {
+          declared.get(i).stored(value);
+        }
+      }
+    };
+  }
+
+  void startRecord() {
+    recordSize = 0;
+    columns.startRecord(columns.records() + 1);
+  }
+
+  /** Counts bytes of the current record, before they are taken into memory. */
+  int count(long bytes) {
+    if (bytes < 0) {
+      throw new IllegalArgumentException("a length is negative");
+    }
+    if (bytes > limits.recordSize() - recordSize) {
+      throw BadFile.recordTooLarge(columns.line(), limits);
+    }
+    recordSize += bytes;
+    return (int) bytes;
+  }
+
+  void countItems(long items) {
+    count(Math.min(items, Integer.MAX_VALUE) * ITEM_SIZE);
+  }
+
+  void requireDepth(int depth) {
+    if (depth > limits.nesting()) {
+      throw BadFile.tooDeep(1, limits);
+    }
+  }
+
+  int day(long day, String column) {
+    if (oldCalendar && day < FIRST_SAFE_DAY) {
+      throw fault(
+          column,
+          "A date before 1900 was written in Spark's old calendar and would shift. Write the file again with Spark 3 or later, in its CORRECTED rebase mode.");
+    }
+    return Math.toIntExact(day);
+  }
+
+  /** The unit is in nanoseconds. */
+  long micros(long value, long unit, String column) {
+    if (unit == NANOS && value % MICROS != 0) {
+      content.note("times in column " + column + " were cut to microseconds");
+    }
+    return unit == NANOS ? Math.floorDiv(value, MICROS) : Math.multiplyExact(value, unit / MICROS);
+  }
+
+  long timestamp(long value, long unit, String column) {
+    long micros = micros(value, unit, column);
+    day(Math.floorDiv(micros, MICROS_PER_DAY), column);
+    return micros;
+  }
+
+  static String timeOfDay(long value, long unit) {
+    return DateTimeFormatter.ISO_LOCAL_TIME.format(
+        LocalTime.ofNanoOfDay(Math.multiplyExact(value, unit)));
+  }
+
+  String text(byte[] bytes, String column) {
+    String text = new String(bytes, UTF_8);
+    // A replacement character is either in the file or stands for bytes that are not UTF-8.
+    if (text.indexOf('\ufffd') >= 0 && !Arrays.equals(text.getBytes(UTF_8), bytes)) {
+      throw fault(
+          column, "A string is not valid UTF-8: %s. %s".formatted(Fault.quote(text), BadFile.MEND));
+    }
+    return text;
+  }
+
+  static String uuid(byte[] bytes) {
+    ByteBuffer halves = ByteBuffer.wrap(bytes);
+    return new UUID(halves.getLong(), halves.getLong()).toString();
+  }
+
+  /** Iceberg has no decimal of more than 38 digits. */
+  static Type decimalType(int precision, int scale) {
+    return precision > StoredTypes.MAX_PRECISION || scale < 0 || scale > precision
+        ? Types.StringType.get()
+        : DecimalType.of(precision, scale);
+  }
+
+  static Object decimal(BigDecimal value, Type type) {
+    if (!(type instanceof DecimalType decimal)) {
+      return Math.abs(value.scale()) > Short.MAX_VALUE ? value.toString() : value.toPlainString();
+    }
+    BigDecimal scaled = value.setScale(decimal.scale(), RoundingMode.UNNECESSARY);
+    if (scaled.precision() > decimal.precision()) {
+      throw new ArithmeticException(value + " has more digits than its column declares");
+    }
+    return scaled;
+  }
+
+  static Entries map(List<@Nullable Object> keys, List<@Nullable Object> values) {
+    List<Object> present = new ArrayList<>(keys.size());
+    for (Object key : keys) {
+      if (key == null) {
+        throw BadFile.of("A map has a null key, which Iceberg cannot store. " + BadFile.MEND);
+      }
+      present.add(key);
+    }
+    return new Entries(present, values);
+  }
+
+  /** A union of several types is a struct with a field for each, named as in Spark. */
+  static Type unionType(List<Type> members) {
+    return StoredTypes.struct(
+        IntStream.range(0, members.size()).mapToObj(i -> "member" + i).toList(), members);
+  }
+
+  private BadFile fault(String column, String reason) {
+    return new BadFile(new Fault(columns.line(), column, reason));
+  }
+}

@@ -1,0 +1,180 @@
+package dev.firn.format;
+
+import dev.firn.job.Failure;
+import dev.firn.job.ReadSettings;
+import dev.firn.source.NotData;
+import dev.firn.source.Source;
+import dev.firn.source.SourceFile;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a file out of its compression and its archives, and gives what holds rows, one by one. */
+public final class Unpacker implements Closeable {
+  /** More than anyone packs on purpose. An archive can be made to hold itself. */
+  private static final int MAX_LAYERS = 8;
+
+  private static final String NONE = "none";
+  private static final String ZIP = "zip";
+  private static final String TAR = "tar";
+
+  /** An archive that is being gone through. */
+  private record Level(Content content, Archive archive, int layers) {}
+
+  private final Source source;
+  private final SourceFile file;
+  private final Content.Context context;
+  private final Deque<Level> levels = new ArrayDeque<>();
+  private boolean started;
+  private @Nullable Content current;
+
+  Unpacker(Source source, SourceFile file, ReadSettings settings, Consumer<String> notes) {
+    this(
+        source,
+        file,
+        new Content.Context(
+            settings,
+            new Expansion(file.size(), settings.limits(), () -> measure(source, file, settings)),
+            notes));
+  }
+
+  private Unpacker(Source source, SourceFile file, Content.Context context) {
+    this.source = source;
+    this.file = file;
+    this.context = context;
+  }
+
+  /** What the compression setting takes. */
+  public static List<String> compressions() {
+    return Stream.concat(Stream.of(Codec.values()).map(Codec::label), Stream.of(ZIP, TAR, NONE))
+        .toList();
+  }
+
+  private static void measure(Source source, SourceFile file, ReadSettings settings) {
+    Expansion expansion = new Expansion(file.size(), settings.limits(), null);
+    try (Unpacker all =
+        new Unpacker(source, file, new Content.Context(settings, expansion, note -> {}))) {
+      for (Content content = all.next(); content != null; content = all.next()) {
+        content.bytes().transferTo(OutputStream.nullOutputStream());
+      }
+    } catch (IOException e) {
+      throw Failure.of(e);
+    }
+  }
+
+  /** Null after the last. The one before is closed. */
+  @Nullable Content next() throws IOException {
+    for (Content content = nextPacked(); content != null; content = nextPacked()) {
+      content.start();
+      int layers = decompress(content);
+      Archive archive = asArchive(content);
+      if (archive == null) {
+        return content;
+      }
+      levels.push(new Level(content, archive, layers + 1));
+      current = null;
+    }
+    return null;
+  }
+
+  /** The entry that is being read, if the file is an archive. */
+  @Nullable String entry() {
+    return current == null ? null : current.entry();
+  }
+
+  private @Nullable Content nextPacked() {
+    IOUtils.closeQuietly(current);
+    current = null;
+    if (!started && file.size() > 0) {
+      started = true;
+      current =
+          new Content(
+              context,
+              file.name(),
+              null,
+              file.size(),
+              context.expansion().countStored(source.read(file, 0)),
+              new RandomBytes(file.size(), offset -> source.read(file, offset)));
+    }
+    while (current == null && !levels.isEmpty()) {
+      Level level = levels.getFirst();
+      Archive.Item item = level.archive().next();
+      if (item == null) {
+        levels.pop().content().close();
+        continue;
+      }
+      String path = item.path().replace('\\', '/').replaceFirst("^(\\.?/)+", "");
+      if (NotData.isFile(path, item.size())) {
+        context
+            .notes()
+            .accept("entries of the archive that are not data were ignored, such as documents");
+      } else {
+        String outer = level.content().entry();
+        current =
+            new Content(
+                context,
+                path.substring(path.lastIndexOf('/') + 1),
+                outer == null ? path : outer + "/" + path,
+                item.size(),
+                item.bytes(),
+                null);
+      }
+    }
+    return current;
+  }
+
+  /** Returns how many layers lie around what is left. */
+  private int decompress(Content content) throws IOException {
+    int layers = levels.isEmpty() ? 0 : levels.getFirst().layers();
+    String given = layers == 0 ? context.settings().compression() : null;
+    Optional<Codec> codec =
+        given == null
+            ? codecOf(content)
+            : Stream.of(Codec.values()).filter(each -> each.label().equals(given)).findFirst();
+    while (codec.isPresent() && layers <= MAX_LAYERS) {
+      content.unpack(codec.get());
+      layers++;
+      codec = codecOf(content);
+    }
+    if (layers > MAX_LAYERS) {
+      throw BadFile.of(
+          "The file is packed more than %d times over. Unpack it, or exclude it."
+              .formatted(MAX_LAYERS));
+    }
+    return layers;
+  }
+
+  /** The suffix of part.parquet.snappy speaks of the pages inside. */
+  private static Optional<Codec> codecOf(Content content) {
+    return Formats.signed(content).isPresent()
+        ? Optional.empty()
+        : Codec.of(content.head(), content.name());
+  }
+
+  private @Nullable Archive asArchive(Content content) {
+    String given = levels.isEmpty() ? context.settings().compression() : null;
+    if (NONE.equals(given)) {
+      return null;
+    }
+    if (ZIP.equals(given) || ZipArchive.startsAsZip(content.head())) {
+      return ExcelFormat.isDocument(content.zip()) ? null : content.zip();
+    }
+    return TAR.equals(given) || TarArchive.startsAsTar(content.head())
+        ? new TarArchive(content.bytes(), context.notes())
+        : null;
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(current);
+    levels.forEach(level -> level.content().close());
+  }
+}

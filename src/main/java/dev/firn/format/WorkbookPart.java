@@ -1,0 +1,110 @@
+package dev.firn.format;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.firn.job.ReadSettings;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.xml.stream.XMLStreamConstants;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** One of the XML files inside a workbook, read from tag to tag. */
+final class WorkbookPart implements Closeable {
+  /** How Excel writes the characters that XML cannot hold, and a carriage return. */
+  private static final Pattern ESCAPE = Pattern.compile("_x(\\p{XDigit}{4})_");
+
+  private final InputStream bytes;
+  private final XmlEvents events;
+  private final XMLStreamReader xml;
+  private final ReadSettings.Limits limits;
+
+  WorkbookPart(Content content, String path) throws IOException, XMLStreamException {
+    this.bytes = new BufferedInputStream(content.zip().read(path));
+    this.limits = content.settings().limits();
+    bytes.mark(Content.HEAD_SIZE);
+    String head = new String(bytes.readNBytes(Content.HEAD_SIZE), ISO_8859_1);
+    bytes.reset();
+    this.events =
+        new XmlEvents(
+            new Decoder(
+                bytes, Objects.requireNonNullElse(Encodings.choose(head, null), UTF_8), note -> {}),
+            limits);
+    this.xml = events.reader();
+  }
+
+  /** The name of the next element to start; null at the end of the part, or at this end tag. */
+  @Nullable String next(String until) throws XMLStreamException {
+    while (xml.hasNext()) {
+      int event = events.next();
+      if (event == XMLStreamConstants.START_ELEMENT) {
+        return name();
+      }
+      if (event == XMLStreamConstants.END_ELEMENT && name().equals(until)) {
+        return null;
+      }
+    }
+    return null;
+  }
+
+  private String name() {
+    return XmlEvents.withoutPrefix(xml.getLocalName());
+  }
+
+  /** Of the element that has just started; empty if it has none. */
+  String attribute(String name) {
+    for (int i = 0; i < xml.getAttributeCount(); i++) {
+      if (XmlEvents.withoutPrefix(xml.getAttributeLocalName(i)).equals(name)) {
+        return xml.getAttributeValue(i);
+      }
+    }
+    return "";
+  }
+
+  /** The text of the element that has just started. */
+  String text() throws XMLStreamException {
+    String text = xml.getElementText();
+    return text.contains("_x")
+        ? ESCAPE
+            .matcher(text)
+            .replaceAll(
+                code ->
+                    Matcher.quoteReplacement(
+                        String.valueOf((char) Integer.parseInt(code.group(1), 16))))
+        : text;
+  }
+
+  /**
+   * A string, which may come in runs of different styles. Hints on its pronunciation are not part
+   * of it.
+   */
+  String richText(String element) throws XMLStreamException {
+    StringBuilder text = new StringBuilder();
+    for (String tag = next(element); tag != null; tag = next(element)) {
+      if (tag.equals("t")) {
+        text.append(text());
+      } else if (tag.equals("rPh")) {
+        while (next("rPh") != null) {
+          // Passes over it.
+        }
+      }
+      if (text.length() > limits.recordSize()) {
+        throw BadFile.recordTooLarge(1, limits);
+      }
+    }
+    return text.toString();
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(bytes);
+  }
+}

@@ -1,0 +1,199 @@
+package dev.firn.format;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.firn.job.ReadSettings;
+import dev.firn.schema.DeclaredText;
+import dev.firn.schema.Fault;
+import dev.firn.schema.StoredTypes;
+import dev.firn.schema.TypeNames;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/** Puts XML rows into columns with the types that an XSD gives them, and holds them to it. */
+final class XsdRows {
+  /** A value that is not as the schema says. */
+  private static final class Breach extends RuntimeException {
+    Breach(String cause) {
+      super(cause, null, false, false);
+    }
+  }
+
+  private final String tag;
+  private final XmlShape shape;
+  private final Columns columns;
+  private final @Nullable ZoneId timezone;
+  private final Map<String, XmlShape.Child> fields;
+  private final Map<String, Columns.Column> declared = new LinkedHashMap<>();
+  private final Map<Type, DeclaredText> readers = new HashMap<>();
+
+  XsdRows(String tag, ReadSettings settings, Columns columns) {
+    this.tag = tag;
+    this.columns = columns;
+    this.timezone = settings.values().timezone();
+    this.shape =
+        Xsd.of(settings.xml().schema())
+            .shapeOf(tag)
+            .orElseThrow(
+                () ->
+                    BadFile.of(
+                        "The schema of xml.xsd has no element <%s>. Correct xml.row_tag, or exclude the file."
+                            .formatted(tag)));
+    this.fields = fields(shape, tag);
+    Iterator<Columns.Column> all = columns.declare(List.copyOf(fields.keySet())).iterator();
+    fields.forEach(
+        (key, child) -> {
+          Columns.Column column = all.next();
+          declared.put(key, column);
+          if (!isTime(child)) {
+            column.declare(type(child));
+          }
+        });
+  }
+
+  /** An XSD leaves open whether a time has a zone, so in a column of its own the values tell. */
+  private static boolean isTime(XmlShape.Child child) {
+    return !child.repeated()
+        && child.shape().isPlain()
+        && child.shape().text() instanceof TimestampType;
+  }
+
+  private static Map<String, XmlShape.Child> fields(XmlShape shape, String textKey) {
+    Map<String, XmlShape.Child> fields = new LinkedHashMap<>(shape.children());
+    if (shape.text() != null) {
+      fields.putIfAbsent(textKey, new XmlShape.Child(XmlShape.plain(shape.text()), false, false));
+    }
+    return fields;
+  }
+
+  private Type type(XmlShape.Child child) {
+    XmlShape of = child.shape();
+    Type one;
+    if (of.open() || of.isPlain()) {
+      one = textType(of);
+    } else {
+      Map<String, XmlShape.Child> members = fields(of, XmlElement.TEXT_KEY);
+      one =
+          StoredTypes.struct(
+              List.copyOf(members.keySet()), members.values().stream().map(this::type).toList());
+    }
+    return child.repeated() ? StoredTypes.list(one) : one;
+  }
+
+  /**
+   * Inside a nested value, a time stays text unless the job names the zone of those that lack one.
+   */
+  private Type textType(XmlShape of) {
+    Type text = of.text();
+    return of.open() || text == null || (text instanceof TimestampType && timezone == null)
+        ? Types.StringType.get()
+        : text;
+  }
+
+  void put(XmlElement row, long line) {
+    Map<String, List<XmlElement>> parts = row.withOwnText(tag);
+    try {
+      requireParts(parts.keySet(), fields, shape.open(), tag);
+    } catch (Breach breach) {
+      columns.rescueRecord(
+          BadFile.at(line, explain(breach)),
+          line,
+          () -> String.valueOf(XmlElement.asText(List.of(row))));
+      return;
+    }
+    columns.startRecord(line);
+    parts.forEach(
+        (key, values) -> {
+          XmlShape.Child child = fields.get(key);
+          Columns.Column column =
+              child == null ? columns.forKey(key) : requireNonNull(declared.get(key));
+          if (child == null || isTime(child)) {
+            Optional.ofNullable(XmlElement.asText(values)).ifPresent(column::text);
+            return;
+          }
+          try {
+            Optional.ofNullable(value(child, key, values, column)).ifPresent(column::stored);
+          } catch (Breach breach) {
+            column.faulty(String.valueOf(XmlElement.asText(values)), explain(breach));
+          }
+        });
+  }
+
+  private static String explain(Breach breach) {
+    return "%s, against the schema of xml.xsd. Mend the file or the schema."
+        .formatted(breach.getMessage());
+  }
+
+  private static void requireParts(
+      Set<String> keys, Map<String, XmlShape.Child> known, boolean open, String parent) {
+    for (String key : keys) {
+      if (!open && !known.containsKey(key)) {
+        throw new Breach(
+            "<%s> has %s"
+                .formatted(
+                    parent,
+                    key.equals(parent) || key.equals(XmlElement.TEXT_KEY)
+                        ? "text of its own"
+                        : key));
+      }
+    }
+    known.forEach(
+        (key, child) -> {
+          if (child.required() && !keys.contains(key)) {
+            throw new Breach("<%s> lacks %s".formatted(parent, key));
+          }
+        });
+  }
+
+  private @Nullable Object value(
+      XmlShape.Child child, String key, List<XmlElement> values, Columns.Column column) {
+    if (!child.repeated() && values.size() > 1) {
+      throw new Breach(key + " comes more than once");
+    }
+    List<@Nullable Object> items = new ArrayList<>();
+    values.forEach(element -> items.add(one(child.shape(), key, element, column)));
+    return child.repeated() ? items : items.get(0);
+  }
+
+  private @Nullable Object one(XmlShape of, String key, XmlElement element, Columns.Column column) {
+    if (of.open()) {
+      return XmlElement.asText(List.of(element));
+    }
+    if (of.isPlain() && element.isPlain()) {
+      String text = element.text();
+      return text == null || column.isNull(text) ? null : read(text, key, textType(of));
+    }
+    if (element.isEmpty()) {
+      return null; // As with xsi:nil.
+    }
+    Map<String, XmlShape.Child> members = fields(of, XmlElement.TEXT_KEY);
+    Map<String, List<XmlElement>> parts = element.withOwnText(XmlElement.TEXT_KEY);
+    requireParts(parts.keySet(), members, false, key);
+    List<@Nullable Object> struct = new ArrayList<>();
+    members.forEach(
+        (name, child) ->
+            struct.add(
+                parts.containsKey(name) ? value(child, name, parts.get(name), column) : null));
+    return struct.toArray();
+  }
+
+  private @Nullable Object read(String text, String key, Type type) {
+    try {
+      return readers.computeIfAbsent(type, unused -> new DeclaredText(type, timezone)).read(text);
+    } catch (IllegalArgumentException misfit) {
+      throw new Breach(
+          "%s is %s and not of the type %s".formatted(key, Fault.quote(text), TypeNames.of(type)));
+    }
+  }
+}

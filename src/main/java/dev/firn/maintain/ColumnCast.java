@@ -1,0 +1,69 @@
+package dev.firn.maintain;
+
+import dev.firn.schema.Conversion;
+import dev.firn.schema.Names;
+import dev.firn.schema.StoredTypes;
+import dev.firn.schema.ValueRules;
+import dev.firn.write.SparkLake;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.spark.SparkSchemaUtil;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a table's column into another type by the rules for files. Spark's cast would round, cut
+ * off or give null without a word.
+ */
+record ColumnCast(NestedField column, Type to, ValueRules rules) {
+  /** The new values. Using them fails if one would be lost. */
+  Column values() {
+    return applying(
+        converter(),
+        SparkSchemaUtil.convert(StoredTypes.schema(Map.of("value", to)).findType("value"))
+            .asNullable());
+  }
+
+  /** The first value that would be lost, quoted. */
+  Optional<String> firstLoss(Dataset<Row> table) {
+    UDF1<Object, @Nullable Object> converter = converter();
+    UDF1<Object, @Nullable Object> loss =
+        value -> {
+          try {
+            converter.call(value);
+            return null;
+          } catch (Conversion.Loss lost) {
+            return lost.getMessage();
+          }
+        };
+    return table
+        .select(applying(loss, DataTypes.StringType).as("loss"))
+        .where("loss IS NOT NULL")
+        .takeAsList(1)
+        .stream()
+        .map(row -> row.getString(0))
+        .findFirst();
+  }
+
+  private UDF1<Object, @Nullable Object> converter() {
+    Type from = column.type();
+    Type wanted = to;
+    Conversion conversion = new Conversion(Names.clean(column.name()), from, wanted, rules);
+    return value -> {
+      Object plain = ExternalValues.toPlain(from, value);
+      return plain == null ? null : ExternalValues.fromPlain(wanted, conversion.apply(plain));
+    };
+  }
+
+  private Column applying(UDF1<Object, @Nullable Object> function, DataType result) {
+    return functions.udf(function, result).apply(functions.col(SparkLake.quote(column.name())));
+  }
+}

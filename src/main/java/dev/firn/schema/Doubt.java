@@ -1,0 +1,42 @@
+package dev.firn.schema;
+
+import java.util.Map;
+
+/**
+ * Why a value is {@link Kind#UNCLEAR}.
+ *
+ * @param readings its plain spelling under each habit that allows it
+ */
+record Doubt(Topic topic, Map<Habit, String> readings) {
+  enum Topic {
+    DATE_ORDER("could have the day or the month first", "date_order"),
+    DECIMAL_MARK("depends on which mark is the decimal one", "decimal_mark"),
+    MIXED_ORDER(
+        "has day and month in another order than the file's other dates or date_order",
+        "date_order"),
+    MIXED_MARK(
+        "has another decimal mark than the file's other numbers or decimal_mark", "decimal_mark"),
+    CENTURY("has a year of two digits", "date_format");
+
+    private final String cause;
+    private final String key;
+
+    Topic(String cause, String key) {
+      this.cause = cause;
+      this.key = key;
+    }
+
+    String cause() {
+      return cause;
+    }
+
+    /** The setting that bears on it. */
+    String key() {
+      return key;
+    }
+  }
+
+  static Doubt of(Topic topic) {
+    return new Doubt(topic, Map.of());
+  }
+}
