@@ -332,12 +332,6 @@
           <scope>test</scope>
         </dependency>
         <dependency>
-          <groupId>com.code-intelligence</groupId>
-          <artifactId>jazzer-junit</artifactId>
-          <version>0.24.0</version>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
           <groupId>com.tngtech.archunit</groupId>
           <artifactId>archunit</artifactId>
           <version>1.5.0</version>
@@ -676,6 +670,19 @@
         <warnings.fail>false</warnings.fail>
         <style.phase>none</style.phase>
       </properties>
+    </profile>
+
+    <!-- What src/test/fuzz.sh runs. -->
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.24.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
     </profile>
 
     <profile>

@@ -52,6 +52,9 @@ final class CsvFormat implements Format {
       skipped++;
     }
     CsvLayout layout = new CsvSniffer(content, text, skipped).sniff(delimiter);
+    if (layout.isSpaced() && !content.settings().values().trim()) {
+      content.note("a space follows each delimiter, and text keeps it; trim: true takes it off");
+    }
     columns.setCommaIsDelimiter(layout.delimiter().equals(","));
     CsvLines lines =
         new CsvLines(text, layout.delimiter(), layout.isSpaced(), content.settings(), skipped);

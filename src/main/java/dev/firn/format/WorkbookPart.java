@@ -71,7 +71,7 @@ final class WorkbookPart implements Closeable {
 
   /** The text of the element that has just started. */
   String text() throws XMLStreamException {
-    String text = xml.getElementText();
+    String text = events.elementText();
     return text.contains("_x")
         ? ESCAPE
             .matcher(text)

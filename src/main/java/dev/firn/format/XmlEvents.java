@@ -5,15 +5,16 @@ import com.ctc.wstx.exc.WstxEOFException;
 import com.ctc.wstx.stax.WstxInputFactory;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.Fault;
+import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLResolver;
+import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
-import org.apache.commons.io.input.ProxyReader;
 import org.apache.commons.lang3.StringUtils;
 
 /**
@@ -26,22 +27,10 @@ final class XmlEvents {
 
   private final XMLStreamReader xml;
   private long sinceEvent;
+  private int depth;
 
   XmlEvents(Reader text, ReadSettings.Limits limits) throws XMLStreamException {
-    // Woodstox bounds text and attributes, but not a name or a declaration.
-    this.xml =
-        open(
-            new ProxyReader(text) {
-              @Override
-              protected void afterRead(int count) {
-                sinceEvent += count;
-                if (sinceEvent > (long) limits.recordSize() + SLACK) {
-                  throw BadFile.pastLimit(
-                      null, "A tag or a text is longer", "record_size", limits.recordSize());
-                }
-              }
-            },
-            limits);
+    this.xml = open(new Feed(text, limits), limits);
   }
 
   /** For what the current event is. Only {@link #next} should move it on. */
@@ -51,7 +40,16 @@ final class XmlEvents {
 
   int next() throws XMLStreamException {
     sinceEvent = 0;
-    return xml.next();
+    int event = xml.next();
+    depth += event == XMLStreamConstants.START_ELEMENT ? 1 : 0;
+    depth -= event == XMLStreamConstants.END_ELEMENT ? 1 : 0;
+    return event;
+  }
+
+  /** The text of the element that has just started, through its end tag. */
+  String elementText() throws XMLStreamException {
+    depth--;
+    return xml.getElementText();
   }
 
   private static XMLStreamReader open(Reader text, ReadSettings.Limits limits)
@@ -122,5 +120,53 @@ final class XmlEvents {
       return BadFile.recordTooLarge(line, limits);
     }
     return BadFile.at(line, "The XML cannot be read: %s. %s".formatted(cause, BadFile.MEND));
+  }
+
+  /** Gives the parser its text, less the byte-order marks between documents that are joined. */
+  private final class Feed extends Reader {
+    private static final char BYTE_ORDER_MARK = '\ufeff';
+
+    private final Reader text;
+    private final ReadSettings.Limits limits;
+    private final char[] chunk = new char[4096];
+    private int next;
+    private int end;
+
+    Feed(Reader text, ReadSettings.Limits limits) {
+      this.text = text;
+      this.limits = limits;
+    }
+
+    /** Stops before each mark, so that the parser has got that far when it asks for more. */
+    @Override
+    public int read(char[] buffer, int offset, int length) throws IOException {
+      while (next == end || (depth == 0 && chunk[next] == BYTE_ORDER_MARK)) {
+        if (next < end) {
+          next++;
+        } else if (!refill()) {
+          return -1;
+        }
+      }
+      int count = 0;
+      while (count < length && next < end && (count == 0 || chunk[next] != BYTE_ORDER_MARK)) {
+        buffer[offset + count++] = chunk[next++];
+      }
+      return count;
+    }
+
+    private boolean refill() throws IOException {
+      next = 0;
+      end = Math.max(0, text.read(chunk));
+      sinceEvent += end;
+      // Woodstox bounds text and attributes, but not a name or a declaration.
+      if (sinceEvent > (long) limits.recordSize() + SLACK) {
+        throw BadFile.pastLimit(
+            null, "A tag or a text is longer", "record_size", limits.recordSize());
+      }
+      return end > 0;
+    }
+
+    @Override
+    public void close() {}
   }
 }

@@ -3,6 +3,7 @@ package dev.firn.format;
 import static java.util.Objects.requireNonNull;
 
 import dev.firn.job.Failure;
+import dev.firn.job.ReadSettings;
 import dev.firn.job.Words;
 import java.io.StringReader;
 import java.util.ArrayDeque;
@@ -17,6 +18,8 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import javax.xml.namespace.QName;
+import javax.xml.stream.XMLStreamConstants;
+import javax.xml.stream.XMLStreamException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.ws.commons.schema.XmlSchema;
@@ -51,6 +54,7 @@ import org.xml.sax.InputSource;
  */
 public final class Xsd {
   private static final int MOST_SHAPES = 100_000;
+  private static final ReadSettings.Limits LIMITS = new ReadSettings.Limits(64 << 20, 2000, 200, 1);
 
   private final XmlSchemaCollection schemas = new XmlSchemaCollection();
   private final Map<String, String> documents = new LinkedHashMap<>();
@@ -69,9 +73,7 @@ public final class Xsd {
     UnaryOperator<String> kept =
         path -> {
           String text = documents.computeIfAbsent(path, reader).replaceFirst("^\\uFEFF", "");
-          if (text.contains("<!DOCTYPE")) { // It could make the parser fetch something.
-            throw new IllegalArgumentException(path + " has a DOCTYPE");
-          }
+          requirePlainXml(path, text);
           return text;
         };
     schemas.setSchemaResolver(
@@ -100,6 +102,21 @@ public final class Xsd {
   static Xsd of(Map<String, String> documents) {
     return new Xsd(
         documents.keySet().iterator().next(), path -> requireNonNull(documents.get(path)));
+  }
+
+  /** The JDK's parser would print its own complaint, and might fetch what a DOCTYPE names. */
+  private static void requirePlainXml(String path, String text) {
+    try {
+      XmlEvents events = new XmlEvents(new StringReader(text), LIMITS);
+      while (events.reader().hasNext()) {
+        if (events.next() == XMLStreamConstants.DTD) {
+          throw new IllegalArgumentException(path + " has a DOCTYPE");
+        }
+      }
+    } catch (XMLStreamException | BadFile e) {
+      throw new IllegalArgumentException(
+          "%s is not XML (%s)".formatted(path, Failure.rootMessage(e)), e);
+    }
   }
 
   private static InputSource source(String path, String text) {

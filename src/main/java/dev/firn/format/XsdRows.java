@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.DeclaredText;
 import dev.firn.schema.Fault;
+import dev.firn.schema.Literal;
 import dev.firn.schema.StoredTypes;
 import dev.firn.schema.TypeNames;
 import java.time.ZoneId;
@@ -118,8 +119,19 @@ final class XsdRows {
           XmlShape.Child child = fields.get(key);
           Columns.Column column =
               child == null ? columns.forKey(key) : requireNonNull(declared.get(key));
+          String text = child == null || isTime(child) ? XmlElement.asText(values) : null;
+          if (text != null
+              && (child == null
+                  || text.isBlank()
+                  || column.isNull(text)
+                  || new Literal().scan(text).kind().isMoment())) {
+            column.text(text);
+          } else if (text != null) {
+            column.faulty(
+                text,
+                explain(new Breach("%s is %s and not a time".formatted(key, Fault.quote(text)))));
+          }
           if (child == null || isTime(child)) {
-            Optional.ofNullable(XmlElement.asText(values)).ifPresent(column::text);
             return;
           }
           try {

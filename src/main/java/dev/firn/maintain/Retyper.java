@@ -53,7 +53,9 @@ public final class Retyper {
   /**
    * What came of a change that had been begun.
    *
-   * @param obstacle why it was undone; empty if it was made
+   * @param obstacle why it was undone, whatever the type; empty if it was made, or only a value
+   *     stood in its way
+   * @param changes those that were made, or that the obstacle stopped
    */
   public record Result(List<ColumnChange.Widen> changes, Optional<String> obstacle) {}
 
@@ -151,16 +153,16 @@ public final class Retyper {
     try {
       filled = fill(pin, changes);
     } catch (RuntimeException e) {
-      Conversion.Loss loss = ExceptionUtils.throwableOfType(e, Conversion.Loss.class);
-      if (loss == null && !Lake.isExpiry(e)) {
+
+      if (Failure.has(e, Conversion.Loss.class)) {
+        // It came after the check, which the caller makes again.
+        dropAdded(pin);
+        return new Result(List.of(), Optional.empty());
+      }
+      if (!Lake.isExpiry(e)) {
         throw e;
       }
-      return undo(
-          pin,
-          changes,
-          loss == null
-              ? "the storage credentials ran out during the rewrite"
-              : "the table has the value %s, which would be lost".formatted(loss.getMessage()));
+      return undo(pin, changes, "the storage credentials ran out during the rewrite");
     }
     try {
       swap(filled, changes.keySet());
@@ -232,10 +234,14 @@ public final class Retyper {
             .anyMatch(cause -> cause.getClass() == RESTException.class && cause.getCause() == null);
   }
 
-  private Result undo(Pin pin, Map<NestedField, Type> changes, String obstacle) {
+  private static Result undo(Pin pin, Map<NestedField, Type> changes, String obstacle) {
+    dropAdded(pin);
+    return new Result(describe(changes), Optional.of(obstacle));
+  }
+
+  private static void dropAdded(Pin pin) {
     Tables.changeSchema(
         pin, (update, inOrder) -> added(pin).forEach(column -> update.deleteColumn(column.name())));
-    return new Result(describe(changes), Optional.of(obstacle));
   }
 
   private static List<ColumnChange.Widen> describe(Map<NestedField, Type> changes) {

@@ -1,7 +1,11 @@
 package dev.firn.schema;
 
+import java.util.regex.Pattern;
+
 /** One value written as text, and what it turned out to be. Reused from value to value. */
 public final class Literal {
+  private static final Pattern UNIT = Pattern.compile("^\\p{Sc}|[\\p{Sc}%]$");
+
   private final Numeral numeral = new Numeral();
   private final Moment moment = new Moment();
   private String written = "";
@@ -43,6 +47,12 @@ public final class Literal {
             || !LocalNumbers.readings(plain).isEmpty()
         ? Kind.WHOLE
         : Kind.TEXT;
+  }
+
+  /** Whether a text is a number or a date but for its quotes, a currency or a percent sign. */
+  static boolean looksTyped(String text) {
+    String bare = UNIT.matcher(text).replaceAll("");
+    return familyOf(bare) != Kind.TEXT && new Literal().scan(bare).kind() != Kind.CODE;
   }
 
   /** Takes the value for what it is in its plain spelling. How it was written is kept. */

@@ -23,6 +23,9 @@ public final class Profile implements Serializable {
   /** A value counts as a stray while at most one in this many is like it. */
   private static final int STRAY_RATIO = 20;
 
+  /** How many of a file's texts are looked at for a number or a date in disguise. */
+  private static final int TEXTS_STUDIED = 100;
+
   /** A value that made a column text, and where it is. */
   private record Stray(String quoted, String file, long line, Doubt.@Nullable Topic doubt)
       implements Serializable {}
@@ -40,6 +43,7 @@ public final class Profile implements Serializable {
   private boolean lacksProof;
   private boolean assumesPoint;
   private long digitsAsDates;
+  private boolean hasPlainText;
 
   /** The types that files declared. */
   private final List<Type> declared = new ArrayList<>(0);
@@ -62,8 +66,10 @@ public final class Profile implements Serializable {
           .doubt()
           .readings()
           .forEach((habit, plain) -> reading(habit).add(new Literal().scan(plain), file, line));
-    } else if (stray == null && makesText(kind)) {
-      stray = new Stray(Fault.quote(literal.written()), file, line, null);
+    } else if (makesText(kind)) {
+      stray = stray != null ? stray : new Stray(Fault.quote(literal.written()), file, line, null);
+      hasPlainText =
+          hasPlainText || (count(kind) <= TEXTS_STUDIED && !Literal.looksTyped(literal.trimmed()));
     }
   }
 
@@ -135,6 +141,7 @@ public final class Profile implements Serializable {
     lacksProof |= other.lacksProof;
     assumesPoint |= other.assumesPoint;
     digitsAsDates += other.digitsAsDates;
+    hasPlainText |= other.hasPlainText;
     other.declared.forEach(this::declare);
     bigWholeInside |= other.bigWholeInside;
     hasUntyped |= other.hasUntyped;
@@ -224,6 +231,11 @@ public final class Profile implements Serializable {
         && few
         && all.without(Profile::makesText).type().typeId() != Type.TypeID.STRING) {
       return Optional.of("of " + place(stray));
+    }
+    if (stray != null && !hasPlainText && declared.isEmpty()) {
+      return Optional.of(
+          "%s is text in its file, or has a unit; types or computed can convert such values"
+              .formatted(place(stray)));
     }
     return all.kinds().stream().allMatch(Kind::isMoment) && !all.kinds().isEmpty()
         ? Optional.of("some of its times have a zone and some have none; timezone settles that")

@@ -44,17 +44,12 @@ abstract class ExactlyOnce {
     return summary;
   }
 
+  static void die() {
+    throw new Death();
+  }
+
   void dieAfter(Step step, int time, String... settings) {
-    assertThatThrownBy(
-            () ->
-                shop.sync(
-                    after(
-                        step,
-                        time,
-                        () -> {
-                          throw new Death();
-                        }),
-                    settings))
+    assertThatThrownBy(() -> shop.sync(after(step, time, ExactlyOnce::die), settings))
         .hasRootCauseInstanceOf(Death.class);
   }
 

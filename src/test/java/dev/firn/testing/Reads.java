@@ -10,6 +10,7 @@ import dev.firn.format.FileRows;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.Entries;
 import dev.firn.schema.Fault;
+import dev.firn.schema.Habits;
 import dev.firn.schema.OwnColumns;
 import dev.firn.schema.SchemaDraft;
 import dev.firn.schema.Spellings;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,7 +82,10 @@ public final class Reads {
   }
 
   public static Result file(String name, byte[] bytes, String... settings) {
-    ReadSettings reading = settings(settings);
+    return file(name, bytes, settings(settings));
+  }
+
+  public static Result file(String name, byte[] bytes, ReadSettings reading) {
     Source source = new Bytes(bytes);
     SourceFile file = new SourceFile("mem:/" + name, "1", bytes.length, Instant.EPOCH);
     SchemaDraft draft = new SchemaDraft(new Target(List.of(), Spellings.NONE, reading.values()));
@@ -104,13 +109,18 @@ public final class Reads {
 
   /** Reads a file into a table that has one column, v. */
   public static Result into(String type, String name, String text, String... settings) {
+    return into(type, name, text.getBytes(UTF_8), Habits.NONE, settings);
+  }
+
+  public static Result into(
+      String type, String name, byte[] bytes, Habits shown, String... settings) {
     ReadSettings reading = settings(settings);
-    byte[] bytes = text.getBytes(UTF_8);
     Target target =
         new Target(
-            StoredTypes.schema(Map.of("v", TypeNames.parse(type).orElseThrow())).columns(),
-            Spellings.NONE,
-            reading.values());
+                StoredTypes.schema(Map.of("v", TypeNames.parse(type).orElseThrow())).columns(),
+                Spellings.NONE,
+                reading.values())
+            .remembering(shown, Map.of());
     return read(
         new Bytes(bytes),
         new SourceFile("mem:/" + name, "1", bytes.length, Instant.EPOCH),
@@ -165,6 +175,9 @@ public final class Reads {
     }
     if (value instanceof List<?> list) {
       return list.stream().map(Reads::show).collect(joining(", ", "[", "]"));
+    }
+    if (value instanceof byte[] bytes) {
+      return HexFormat.of().formatHex(bytes);
     }
     return value instanceof Entries map
         ? show(map.keys()) + "->" + show(map.values())

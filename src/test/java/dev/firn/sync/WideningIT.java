@@ -1,0 +1,150 @@
+package dev.firn.sync;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.firn.maintain.Retyper.Commit;
+import dev.firn.schema.OwnColumns;
+import dev.firn.schema.TypeNames;
+import dev.firn.sync.SyncListener.Step;
+import dev.firn.testing.RestCatalog;
+import dev.firn.testing.StandIn.Reply;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** No value is lost when a change of type dies, has a rival or is refused. */
+class WideningIT extends ExactlyOnce {
+  @BeforeEach
+  void loadWholeNumbersThenUploadAFraction() {
+    shop.put("orders/1.csv", "id,qty,t\n1,5,a\n2,,b\n");
+    shop.sync();
+    shop.put("orders/2.csv", "id,qty,t\n3,2.75,c\n");
+  }
+
+  private static SyncListener after(Commit commit, Runnable action) {
+    AtomicInteger seen = new AtomicInteger();
+    return new SyncListener() {
+      @Override
+      public void retyped(String stream, Commit made) {
+        if (made == commit && seen.incrementAndGet() == 1) {
+          action.run();
+        }
+      }
+    };
+  }
+
+  private void assertTable(String type, String... rows) {
+    assertThat(shop.sync().filesLoaded()).isZero();
+    assertThat(
+            shop.orders().schema().columns().stream()
+                .filter(column -> !OwnColumns.contains(column.name()))
+                .map(column -> column.name() + " " + TypeNames.of(column.type())))
+        .containsExactly("id long", "qty " + type, "t string");
+    assertThat(
+            RestCatalog.rows(shop.admin, "orders").stream()
+                .map(row -> row.get(0) + "|" + row.get(1) + "|" + row.get(2)))
+        .containsExactlyInAnyOrder(rows);
+  }
+
+  /**
+   * The rival has read a file of whole numbers against the old schema, and is about to commit it.
+   */
+  @ParameterizedTest
+  @EnumSource(Commit.class)
+  void aWideningDiesAfterAnyCommitWhileARivalWrites(Commit commit) {
+    shop.put("orders/3.csv", "id,qty,t\n4,7,d\n");
+    Runnable dyingRun =
+        () ->
+            assertThatThrownBy(() -> shop.sync(after(commit, ExactlyOnce::die)))
+                .hasRootCauseInstanceOf(Error.class);
+    StreamSummary rival = shop.sync(after(Step.WRITE, 1, dyingRun), "defaults.exclude=2.csv");
+    assertThat(rival.failure()).isNull();
+    assertThat(rival.rows()).isEqualTo(1);
+    shop.sync();
+    assertTable("double", "1|5.0|a", "2|null|b", "3|2.75|c", "4|7.0|d");
+  }
+
+  /** Here the rival is already past the gate, and the catalog checks nothing but the head. */
+  @ParameterizedTest
+  @EnumSource(Commit.class)
+  void aWideningDiesAfterAnyCommitWhileARivalsCommitIsOnItsWay(Commit commit) {
+    shop.put("orders/3.csv", "id,qty,t\n4,7,d\n");
+    shop.horizon.onNextCommit(
+        "orders",
+        apply -> {
+          assertThatThrownBy(() -> shop.sync(after(commit, ExactlyOnce::die)))
+              .hasRootCauseInstanceOf(Error.class);
+          return apply.get();
+        });
+    assertThat(shop.sync("defaults.exclude=2.csv").failure()).isNull();
+    shop.sync();
+    assertTable("double", "1|5.0|a", "2|null|b", "3|2.75|c", "4|7.0|d");
+  }
+
+  @ParameterizedTest
+  @EnumSource(Commit.class)
+  void aRivalRunsToItsEndAfterAnyCommit(Commit commit) {
+    StreamSummary ours =
+        shop.sync(
+            after(
+                commit,
+                () -> {
+                  shop.put("orders/3.csv", "id,qty,t\n4,7,d\n");
+                  assertThat(shop.sync().rows()).isEqualTo(2);
+                }));
+    assertThat(ours.failure()).isNull();
+    assertTable("double", "1|5.0|a", "2|null|b", "3|2.75|c", "4|7.0|d");
+  }
+
+  @Test
+  void aRowThatSomeoneInsertsAfterTheFillIsFilledToo() {
+    shop.sync(
+        after(Commit.FILL, () -> shop.query("insert into orders (id, qty, t) values (9, 9, 'z')")));
+    assertTable("double", "1|5.0|a", "2|null|b", "3|2.75|c", "9|9.0|z");
+  }
+
+  @Test
+  void aValueThatComesAfterTheCheckGetsAnotherType() {
+    shop.sync(
+        after(
+            Commit.ADD,
+            () -> shop.query("insert into orders (id, qty, t) values (9, 9007199254740993, 'z')")));
+    assertTable("decimal(38,2)", "1|5.00|a", "2|null|b", "3|2.75|c", "9|9007199254740993.00|z");
+  }
+
+  @Test
+  void aRefusedSwapHoldsTheFileAndLeavesTheStreamGoing() {
+    shop.put("orders/3.csv", "id,qty,t\n4,7,d\n");
+    StreamSummary summary = shop.sync(after(Commit.FILL, () -> refuseCommits(2)));
+    assertThat(summary.held().values())
+        .singleElement()
+        .satisfies(fault -> assertThat(fault.reason()).contains("refuses to swap"));
+    assertTable("long", "1|5|a", "2|null|b", "4|7|d");
+  }
+
+  /** A change of schema is tried twice, with and without the order of columns. */
+  private void refuseCommits(int count) {
+    shop.horizon.onNextCommit(
+        "orders",
+        apply -> {
+          if (count > 1) {
+            refuseCommits(count - 1);
+          }
+          return Reply.error(400, "BadRequestException", "Renaming a column is not allowed");
+        });
+  }
+
+  @Test
+  void aTableWithoutRowsStillGetsASnapshot() {
+    shop.query("delete from orders");
+    long before = shop.orders().currentSnapshot().snapshotId();
+    shop.sync(
+        after(
+            Commit.FILL,
+            () -> assertThat(shop.orders().currentSnapshot().parentId()).isEqualTo(before)));
+    assertTable("double", "3|2.75|c");
+  }
+}
