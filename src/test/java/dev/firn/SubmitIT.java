@@ -5,12 +5,16 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.firn.catalog.Lake;
+import dev.firn.cli.InProcess;
 import dev.firn.job.Destination;
+import dev.firn.testing.AvroFiles;
 import dev.firn.testing.Build;
+import dev.firn.testing.Packs;
 import dev.firn.testing.ParquetFiles;
 import dev.firn.testing.Programs;
 import dev.firn.testing.RestCatalog;
 import dev.firn.testing.SparkSubmit;
+import dev.firn.testing.Workbooks;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -18,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -29,7 +34,7 @@ class SubmitIT {
   @TempDir Path folder;
 
   @Test
-  void loadsEveryFormat() throws IOException {
+  void loadsEveryFormatAndWidensAColumn() throws IOException {
     Path stream = Files.createDirectories(folder.resolve("data/s"));
     Files.writeString(stream.resolve("a.csv"), "id,kind\n1,csv\n");
     try (OutputStream gzip =
@@ -46,14 +51,50 @@ class SubmitIT {
             "required int64 id; required binary kind (STRING);",
             1,
             (row, i) -> row.append("id", 6L).append("kind", "parquet")));
+    Files.write(
+        stream.resolve("f.avro"),
+        AvroFiles.of(
+            "snappy",
+            "{'name':'id','type':'long'},{'name':'kind','type':'string'}",
+            "{'id':7,'kind':'avro'}"));
+    Files.write(
+        stream.resolve("g.xlsx"),
+        Workbooks.of(Workbooks.row("id", "kind"), Workbooks.row(8, "excel")));
+    InProcess.spark()
+        .get()
+        .sql("select 9L id, 'orc' kind")
+        .write()
+        .orc(stream.resolve("h").toString());
+    List<String> codecs = List.of("bz2", "zst", "xz", "lz4", "snappy", "br");
+    for (String codec : codecs) {
+      Files.write(
+          stream.resolve("i.tar." + codec),
+          Packs.compress(codec, Packs.tar("a.csv", "id,kind\n0," + codec)));
+    }
     String iceberg = Build.property("iceberg.oldest");
 
+    sync(SparkSubmit.inFront(Build.iceberg(iceberg))).expect(0);
+    Files.writeString(stream.resolve("wider.csv"), "id,kind\n0.5,wider\n");
     sync(SparkSubmit.inFront(Build.iceberg(iceberg))).expect(0);
 
     try (Lake lake = Lake.open(new Destination.Local(folder.resolve("lake"), Map.of()), "n")) {
       assertThat(RestCatalog.rows(lake, "s"))
           .map(row -> row.getField("id") + " " + row.getField("kind"))
-          .containsExactlyInAnyOrder("1 csv", "2 gzip", "3 json", "4 xml", "5 xml", "6 parquet");
+          .containsExactlyInAnyOrderElementsOf(
+              Stream.concat(
+                      codecs.stream().map("0.0 "::concat),
+                      Stream.of(
+                          "1.0 csv",
+                          "2.0 gzip",
+                          "3.0 json",
+                          "4.0 xml",
+                          "5.0 xml",
+                          "6.0 parquet",
+                          "7.0 avro",
+                          "8.0 excel",
+                          "9.0 orc",
+                          "0.5 wider"))
+                  .toList());
       assertThat(lake.load("s").orElseThrow().currentSnapshot().summary().get("iceberg-version"))
           .contains(iceberg);
     }

@@ -8,7 +8,6 @@ import dev.firn.schema.OwnColumns;
 import dev.firn.schema.TypeNames;
 import dev.firn.sync.SyncListener.Step;
 import dev.firn.testing.RestCatalog;
-import dev.firn.testing.StandIn.Reply;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -118,23 +117,12 @@ class WideningIT extends ExactlyOnce {
   @Test
   void aRefusedSwapHoldsTheFileAndLeavesTheStreamGoing() {
     shop.put("orders/3.csv", "id,qty,t\n4,7,d\n");
-    StreamSummary summary = shop.sync(after(Commit.FILL, () -> refuseCommits(2)));
+    shop.horizon.refusesSchema = schema -> schema.matches(".*\"qty\"[^}]*double.*");
+    StreamSummary summary = shop.sync();
     assertThat(summary.held().values())
         .singleElement()
         .satisfies(fault -> assertThat(fault.reason()).contains("refuses to swap"));
     assertTable("long", "1|5|a", "2|null|b", "4|7|d");
-  }
-
-  /** A change of schema is tried twice, with and without the order of columns. */
-  private void refuseCommits(int count) {
-    shop.horizon.onNextCommit(
-        "orders",
-        apply -> {
-          if (count > 1) {
-            refuseCommits(count - 1);
-          }
-          return Reply.error(400, "BadRequestException", "Renaming a column is not allowed");
-        });
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.firn.testing;
 
 import com.sun.net.httpserver.HttpExchange;
+import dev.firn.testing.StandIn.Reply;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -14,6 +15,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -46,6 +48,9 @@ public final class HorizonStandIn extends StandIn {
   public volatile Duration tokenLife = Duration.ofHours(1);
   public volatile boolean mayCreate = true;
   public volatile boolean busy;
+
+  /** Says of a new schema, as JSON, whether it is refused. */
+  public volatile Predicate<String> refusesSchema = schema -> false;
 
   public final HorizonIdentities identities = new HorizonIdentities(secrets::add);
 
@@ -199,6 +204,10 @@ public final class HorizonStandIn extends StandIn {
           || update.get("action").equals("set-location")) {
         return Reply.error(
             400, "BadRequestException", "Equality deletes and locations are not supported");
+      }
+      if (update.containsKey("schema")
+          && refusesSchema.test(JSON.std.asString(update.get("schema")))) {
+        return Reply.error(400, "BadRequestException", "This change of columns is not supported");
       }
       addsSnapshot |= !summary.isEmpty();
       keepOnly(KEPT_SUMMARY, summary);
