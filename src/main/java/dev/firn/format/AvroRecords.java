@@ -21,6 +21,10 @@ import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.commons.io.IOUtils;
+import org.apache.iceberg.common.DynClasses;
+import org.apache.iceberg.common.DynConstructors;
+import org.apache.iceberg.common.DynFields;
+import org.apache.iceberg.common.DynMethods;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
@@ -62,9 +66,7 @@ final class AvroRecords implements Format.Records {
     this.codec = metadata.getOrDefault("avro.codec", "null");
     this.values = new StoredValues(content, into, metadata);
     Schema schema =
-        new Schema.Parser()
-            .setValidateDefaults(false)
-            .parse(metadata.getOrDefault("avro.schema", ""));
+        lenientParser().setValidateDefaults(false).parse(metadata.getOrDefault("avro.schema", ""));
     this.record = new AvroTypes(values).of(schema, "value");
     this.isStruct = record.type().isStructType();
     List<NestedField> fields =
@@ -75,6 +77,25 @@ final class AvroRecords implements Format.Records {
         values.declare(
             fields.stream().map(NestedField::name).toList(),
             fields.stream().map(NestedField::type).toList());
+  }
+
+  /**
+   * Python's writers allow names such as first-name. Avro 1.11 and 1.12 each have their own way to.
+   */
+  private static Schema.Parser lenientParser() {
+    Class<?> validator =
+        DynClasses.builder().impl("org.apache.avro.NameValidator").orNull().build();
+    if (validator == null) {
+      return DynMethods.builder("setValidate")
+          .impl(Schema.Parser.class, boolean.class)
+          .build(new Schema.Parser())
+          .invoke(false);
+    }
+    Object none = DynFields.builder().impl(validator, "NO_VALIDATION").buildStatic().get();
+    return DynConstructors.builder()
+        .impl(Schema.Parser.class, validator)
+        .<Schema.Parser>build()
+        .newInstance(none);
   }
 
   private Map<String, String> metadata() throws IOException {

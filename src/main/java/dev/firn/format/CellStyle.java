@@ -27,6 +27,9 @@ enum CellStyle {
 
   private static final int DAYS_TO_10000 = 2_957_004;
 
+  /** In days. More is a date of which only the time is shown. */
+  private static final int LONGEST_DURATION = 10_000;
+
   /**
    * Quoted text, escaped and padding characters, colours and locales; but not [h], [mm] or [ss].
    */
@@ -65,8 +68,8 @@ enum CellStyle {
     }
     long millis = Math.round(days * MILLIS_PER_DAY);
     long day = millis / MILLIS_PER_DAY;
-    if (this == TIME || (day == 0 && !from1904)) {
-      // Hours go on past 24, so that neither a duration nor a hidden date is lost.
+    if ((this == TIME && day < LONGEST_DURATION) || (day == 0 && !from1904)) {
+      // Hours go on past 24, so that no duration is cut.
       return DurationFormatUtils.formatDuration(
           millis, millis % 1000 == 0 ? "HH:mm:ss" : "HH:mm:ss.SSS");
     }

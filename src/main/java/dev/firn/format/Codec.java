@@ -12,7 +12,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import net.jpountz.lz4.LZ4Factory;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStream;
 import org.apache.commons.compress.compressors.snappy.FramedSnappyCompressorInputStream;
 import org.apache.commons.compress.compressors.snappy.SnappyCompressorInputStream;
@@ -81,7 +80,8 @@ enum Codec {
 
   /** The name less its last suffix, if that is a codec's. */
   static String withoutSuffix(String name) {
-    return named(name).isPresent() ? StringUtils.substringBeforeLast(name, ".") : name;
+    String whole = name.replaceFirst("(?i)\\.t(gz|bz2|xz)$", ".tar.$1");
+    return named(whole).isPresent() ? StringUtils.substringBeforeLast(whole, ".") : name;
   }
 
   /** A fault in what it gives is thrown as {@link BadFile}. */
@@ -93,11 +93,11 @@ enum Codec {
     }
   }
 
-  // The JDK's gzip can stop after one member, and Hadoop's codecs take a cut-off file for whole.
+  // Hadoop's codecs take a cut-off file for whole.
   @SuppressWarnings("deprecation") // The builders are newer than some clusters' Commons Compress.
   private InputStream decoder(InputStream in, String head) throws IOException {
     return switch (this) {
-      case GZIP -> new GzipCompressorInputStream(in, true);
+      case GZIP -> new GzipMembers(in);
       case BZIP2 -> new BZip2CompressorInputStream(in, true);
       case ZSTD -> new ZstdInputStreamNoFinalizer(in);
       case XZ -> new XZInputStream(in, XZ_MEMORY_KB);
@@ -120,7 +120,7 @@ enum Codec {
     return new Joined(
         in,
         rest ->
-            head.startsWith("\0")
+            head.startsWith("\0") && head.length() > 1
                 ? hadoopBlock(rest, Codec::snappyChunk)
                 : new SnappyCompressorInputStream(rest, SNAPPY_WINDOW));
   }

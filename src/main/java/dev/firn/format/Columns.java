@@ -41,7 +41,7 @@ final class Columns {
   private final Origin.@Nullable Ahead ahead;
   private final Map<String, String> rescued = new LinkedHashMap<>();
   private @Nullable Fault whyRescued;
-  private boolean commaIsDelimiter;
+  private Origin.Delimiter delimiter = Origin.Delimiter.OTHER;
   private final String fileTime;
   private final ReadSettings.Limits limits;
   private final Spellings.Namer namer;
@@ -72,8 +72,8 @@ final class Columns {
   }
 
   /** To be said before any column is declared. */
-  void setCommaIsDelimiter(boolean comma) {
-    commaIsDelimiter = comma;
+  void setDelimiter(Origin.Delimiter found) {
+    delimiter = found;
   }
 
   /** Whether the job gives a type to the column of this key. */
@@ -130,15 +130,15 @@ final class Columns {
 
   private Column columnLike(String key) {
     // A folder's value is typed alike whatever the format of the file in it.
-    boolean ownComma = commaIsDelimiter;
-    commaIsDelimiter = true;
+    Origin.Delimiter own = delimiter;
+    delimiter = Origin.Delimiter.COMMA;
     String name = Names.clean(key);
     Column found =
         byHeader.values().stream()
             .filter(column -> Names.clean(column.header.text()).equals(name))
             .findFirst()
             .orElseGet(() -> columnOf(new Header(Header.normalise(key, 0), 1)));
-    commaIsDelimiter = ownComma;
+    delimiter = own;
     return found;
   }
 
@@ -158,10 +158,7 @@ final class Columns {
         new Column(
             header,
             new ColumnIntake(
-                header,
-                target.nameFor(header, name),
-                new Origin(place, commaIsDelimiter, ahead),
-                target));
+                header, target.nameFor(header, name), new Origin(place, delimiter, ahead), target));
     byHeader.put(header, column);
     return column;
   }

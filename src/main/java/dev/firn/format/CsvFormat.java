@@ -1,6 +1,8 @@
 package dev.firn.format;
 
 import dev.firn.job.ReadSettings;
+import dev.firn.schema.Origin;
+import dev.firn.schema.Setting;
 import java.io.IOException;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -55,9 +57,24 @@ final class CsvFormat implements Format {
     if (layout.isSpaced() && !content.settings().values().trim()) {
       content.note("a space follows each delimiter, and text keeps it; trim: true takes it off");
     }
-    columns.setCommaIsDelimiter(layout.delimiter().equals(","));
+    if (layout.delimiter().equals(",")) {
+      columns.setDelimiter(layout.isSplit() ? Origin.Delimiter.COMMA : Origin.Delimiter.NONE);
+    }
+    refuseFixedWidth(layout, content.settings());
     CsvLines lines =
         new CsvLines(text, layout.delimiter(), layout.isSpaced(), content.settings(), skipped);
     return new CsvRecords(lines, layout, content, columns);
+  }
+
+  /** A stream may mix both formats, so the widths alone do not overrule a file's name. */
+  private static void refuseFixedWidth(CsvLayout layout, ReadSettings settings) {
+    if (layout.width() == 1 && settings.format() == null && !settings.widths().isEmpty()) {
+      Setting format = Setting.of("format", "fixed_width");
+      throw BadFile.needing(
+          1L,
+          "The file is named as CSV but has no delimiter, and fixed_width.widths is set. Set %s, or rename the file."
+              .formatted(format.yaml()),
+          format);
+    }
   }
 }

@@ -103,7 +103,10 @@ final class CsvSniffer {
       brokeOff = true;
     }
     CsvLayout layout = new CsvLayout(delimiter, 0, rows, brokeOff);
-    return Headings.mayHaveTitles(settings.csv()) ? layout.withTitles() : layout;
+    CsvLayout titled = Headings.mayHaveTitles(settings.csv()) ? layout.withTitles() : layout;
+    return layout.isSplit() && Headings.isToldHeader(titled.titles(), rows, settings.csv())
+        ? layout
+        : titled;
   }
 
   private CsvLayout choose(List<CsvLayout> layouts, String usual) {

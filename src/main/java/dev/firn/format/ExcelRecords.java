@@ -50,24 +50,33 @@ final class ExcelRecords implements Format.Records {
     }
   }
 
-  /** A title has one cell, above a wider header that has data beneath it. */
-  private static int titles(List<Line> rows) {
+  /** A title has one cell, at the left, above a wider header that has data beneath it. */
+  private int titles(List<Line> rows) {
     int singles = (int) rows.stream().takeWhile(row -> Headings.filled(row) == 1).count();
     // Under a header of one cell, a remark beside a number does not make a table.
     boolean headed = singles + 1 < rows.size() && Headings.filled(rows.get(singles)) > 1;
-    boolean texts = rows.stream().limit(singles).allMatch(Headings::isAllText);
-    return singles <= CsvLayout.MAX_TITLES && headed && texts ? singles : 0;
+    if (singles > CsvLayout.MAX_TITLES
+        || !headed
+        || Headings.isToldHeader(singles, rows, settings)) {
+      return 0;
+    }
+    int left = indent(rows.get(singles));
+    return rows.stream()
+            .limit(singles)
+            .allMatch(row -> Headings.isAllText(row) && indent(row) <= left)
+        ? singles
+        : 0;
+  }
+
+  private static int indent(Line row) {
+    return (int) row.cells().stream().takeWhile(Objects::isNull).count();
   }
 
   private void declare(List<Line> table) {
     Line first = table.get(0);
     Headings headings = Headings.of(first, table.subList(1, table.size()), settings);
     if (!settings.columnNames().isEmpty()) {
-      margin =
-          table.stream()
-              .mapToInt(row -> (int) row.cells().stream().takeWhile(Objects::isNull).count())
-              .min()
-              .orElse(0);
+      margin = table.stream().mapToInt(ExcelRecords::indent).min().orElse(0);
     }
     cells.addAll(columns.declare(headings.names()));
     if (!headings.firstRowIsData()) {

@@ -25,6 +25,14 @@ record Headings(List<String> names, boolean firstRowIsData) {
     return settings.header() != null ? settings.header() : settings.columnNames().isEmpty();
   }
 
+  /** Above two columns, what could be a title could as well be a header with one name missing. */
+  static boolean isToldHeader(int titles, List<Line> rows, ReadSettings.Csv settings) {
+    return Boolean.TRUE.equals(settings.header())
+        && titles == 1
+        && filled(rows.get(1)) == 2
+        && !looksLikeHeader(rows.get(1), rows.subList(2, rows.size()));
+  }
+
   /** Throws if only a setting can tell. */
   static Headings of(Line first, List<Line> beneath, ReadSettings.Csv settings) {
     List<String> own = first.cells().stream().map(cell -> Objects.toString(cell, "")).toList();

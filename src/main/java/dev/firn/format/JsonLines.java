@@ -4,6 +4,7 @@ import dev.firn.job.ReadSettings;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -16,6 +17,9 @@ import tools.jackson.core.json.JsonFactory;
  */
 final class JsonLines implements Format.Records {
   private static final int SAMPLE_LINES = 20;
+
+  /** An object or an array that opens at the end of a line, and goes on indented. */
+  private static final Pattern PRETTY = Pattern.compile("[{\\[]\\R[ \\t]");
 
   private final Content content;
   private final Columns columns;
@@ -38,6 +42,7 @@ final class JsonLines implements Format.Records {
     return !lines.isEmpty()
         && !lines.get(0).strip().startsWith("[")
         && whole > 0
+        && !PRETTY.matcher(sample.text()).find()
         && (fault(lines.get(0), factory) == null || 2 * whole >= lines.size());
   }
 
@@ -65,6 +70,11 @@ final class JsonLines implements Format.Records {
         return false;
       }
       JacksonException fault = fault(line, factory);
+      if (fault != null && line.strip().equals("{")) {
+        throw BadFile.at(
+            number,
+            "A record is spread over lines here, after records of one line each. Under on_error: rescue, a file must keep to one way. Mend it, or set on_error: hold.");
+      }
       if (fault != null) {
         columns.rescueRecord(JsonRecords.invalid(fault, number), number, () -> line);
         return true;

@@ -28,17 +28,21 @@ final class OrcRecords implements Format.Records {
   private int next;
 
   OrcRecords(Content content, RandomBytes bytes, Columns into) throws IOException {
-    // A timestamp keeps the writer's wall clock, whatever this machine's zone and the file's
-    // calendar.
-    this.file =
-        OrcFile.createReader(
-            OrcInput.PATH,
-            OrcFile.readerOptions(SETTINGS)
-                .filesystem(new OrcInput(bytes, SETTINGS))
-                .maxLength(bytes.size())
-                .useUTCTimestamp(true)
-                .convertToProlepticGregorian(true));
+    // A timestamp keeps the writer's wall clock, whatever this machine's zone.
+    OrcFile.ReaderOptions options =
+        OrcFile.readerOptions(SETTINGS)
+            .filesystem(new OrcInput(bytes, SETTINGS))
+            .maxLength(bytes.size())
+            .useUTCTimestamp(true);
+    this.file = OrcFile.createReader(OrcInput.PATH, options);
     try {
+      // Only Java's writer ever used the Julian calendar, though the library assumes so of any file
+      // that names none.
+      options.convertToProlepticGregorian(
+          file.writerUsedProlepticGregorian()
+              || file.getWriterVersion().getWriterImplementation()
+                  == OrcFile.WriterImplementation.ORC_JAVA);
+
       if (file.getEncryptionVariants().length > 0) {
         throw BadFile.unsupported("ORC with encrypted columns", "plain ORC");
       }

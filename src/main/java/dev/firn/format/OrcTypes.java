@@ -82,7 +82,9 @@ record OrcTypes(StoredValues values, String column) {
 
   private long timestamp(ColumnVector vector, int row) {
     TimestampColumnVector times = (TimestampColumnVector) vector;
-    return Math.multiplyExact(Math.floorDiv(times.time[row], 1000), 1_000_000)
+    // The time includes the milliseconds of the nanos, which Arrow writes as negative before 1970.
+    long seconds = Math.floorDiv(times.time[row] - times.nanos[row] / 1_000_000, 1000);
+    return Math.multiplyExact(seconds, 1_000_000)
         + values.micros(times.nanos[row], StoredValues.NANOS, column);
   }
 

@@ -3,6 +3,8 @@ package dev.firn.format;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.firn.schema.Fault;
+import dev.firn.source.NotData;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a tar as a stream, and any that are joined to it. */
 final class TarArchive implements Archive {
+  static final int EMPTY_SIZE = 10_240;
   private static final int BLOCK = 512;
   private static final String WHAT = "tar archive";
 
@@ -51,6 +54,10 @@ final class TarArchive implements Archive {
           }
         } else if (!entry.isCheckSumOK()) {
           throw BadFile.corrupt(WHAT, "an entry's header has a wrong checksum");
+        } else if (entry.isLink() && !NotData.isFile(Archive.plainPath(entry.getName()), 1)) {
+          throw BadFile.of(
+              "The entry %s is a hard link, and has no bytes of its own. Pack it again with tar --hard-dereference, or without it."
+                  .formatted(Fault.quote(entry.getName())));
         } else if (entry.isLink() || entry.isSymbolicLink()) {
           notes.accept("links in the archive were not followed");
         } else if (!entry.isDirectory()) {

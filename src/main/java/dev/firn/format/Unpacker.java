@@ -111,7 +111,7 @@ public final class Unpacker implements Closeable {
         levels.pop().content().close();
         continue;
       }
-      String path = item.path().replace('\\', '/').replaceFirst("^(\\.?/)+", "");
+      String path = Archive.plainPath(item.path());
       if (NotData.isFile(path, item.size())) {
         context
             .notes()
@@ -167,7 +167,12 @@ public final class Unpacker implements Closeable {
     if (ZIP.equals(given) || ZipArchive.startsAsZip(content.head())) {
       return ExcelFormat.isDocument(content.zip()) ? null : content.zip();
     }
-    return TAR.equals(given) || TarArchive.startsAsTar(content.head())
+    // An empty tar is only zeros. So is a failed download, but that is larger.
+    boolean emptyTar =
+        file.size() <= TarArchive.EMPTY_SIZE
+            && content.extension().equals(TAR)
+            && content.head().matches("\\x00{512}");
+    return TAR.equals(given) || emptyTar || TarArchive.startsAsTar(content.head())
         ? new TarArchive(content.bytes(), context.notes())
         : null;
   }

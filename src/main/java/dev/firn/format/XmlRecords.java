@@ -81,7 +81,7 @@ final class XmlRecords implements Format.Records {
       return false;
     }
     if (!content.settings().xml().schema().isEmpty()) {
-      typed = typed != null ? typed : new XsdRows(name, content.settings(), columns);
+      typed = typed != null ? typed : new XsdRows(name, content, columns);
       typed.put(row, line);
       return true;
     }

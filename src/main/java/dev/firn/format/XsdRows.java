@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.TimestampType;
@@ -31,15 +33,21 @@ final class XsdRows {
     }
   }
 
+  private static final Pattern ZONED_DATE =
+      Pattern.compile("\\s*(\\d{4}-\\d\\d-\\d\\d)(Z|[+-]\\d\\d:\\d\\d)\\s*");
+
   private final String tag;
   private final XmlShape shape;
+  private final Content content;
   private final Columns columns;
   private final @Nullable ZoneId timezone;
   private final Map<String, XmlShape.Child> fields;
   private final Map<String, Columns.Column> declared = new LinkedHashMap<>();
   private final Map<Type, DeclaredText> readers = new HashMap<>();
 
-  XsdRows(String tag, ReadSettings settings, Columns columns) {
+  XsdRows(String tag, Content content, Columns columns) {
+    ReadSettings settings = content.settings();
+    this.content = content;
     this.tag = tag;
     this.columns = columns;
     this.timezone = settings.values().timezone();
@@ -202,10 +210,22 @@ final class XsdRows {
 
   private @Nullable Object read(String text, String key, Type type) {
     try {
-      return readers.computeIfAbsent(type, unused -> new DeclaredText(type, timezone)).read(text);
+      return readers
+          .computeIfAbsent(type, unused -> new DeclaredText(type, timezone))
+          .read(type.typeId() == Type.TypeID.DATE ? withoutZone(text, key) : text);
     } catch (IllegalArgumentException misfit) {
       throw new Breach(
           "%s is %s and not of the type %s".formatted(key, Fault.quote(text), TypeNames.of(type)));
     }
+  }
+
+  /** JAXB writes each xs:date with the writer's offset. */
+  private String withoutZone(String date, String key) {
+    Matcher zoned = ZONED_DATE.matcher(date);
+    if (!zoned.matches()) {
+      return date;
+    }
+    content.note("dates in " + key + " keep their day as written, and not their zone");
+    return zoned.group(1);
   }
 }

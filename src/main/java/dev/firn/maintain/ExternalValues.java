@@ -3,6 +3,7 @@ package dev.firn.maintain;
 import static java.util.Objects.requireNonNull;
 
 import dev.firn.read.Variants;
+import dev.firn.schema.Conversion;
 import dev.firn.schema.Entries;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -73,7 +74,7 @@ final class ExternalValues {
               ? Instant.EPOCH.plus((Long) value, ChronoUnit.MICROS)
               : LocalDateTime.ofInstant(
                   Instant.EPOCH.plus((Long) value, ChronoUnit.MICROS), ZoneOffset.UTC);
-      case VARIANT -> Variants.fromJson((String) value);
+      case VARIANT -> variant((String) value);
       case STRUCT ->
           RowFactory.create(
               IntStream.range(0, ((Object[]) value).length)
@@ -97,6 +98,14 @@ final class ExternalValues {
       }
       default -> value;
     };
+  }
+
+  private static Object variant(String json) {
+    try {
+      return Variants.fromJson(json);
+    } catch (RuntimeException repeatedKeyOrTooLarge) {
+      throw new Conversion.Loss(json);
+    }
   }
 
   /** ChronoUnit would count in nanoseconds, which end in the year 2262. */

@@ -156,6 +156,9 @@ public final class ColumnIntake {
     if (!read) {
       return null;
     }
+    if (own.typeId() == Type.TypeID.STRING && storedConverter != null && !is(Type.TypeID.STRING)) {
+      return convertString((String) value, line);
+    }
     if (storedConverter == null) {
       if (!shutOut) {
         profile.addStored(own, value);
@@ -175,16 +178,24 @@ public final class ColumnIntake {
     }
   }
 
-  private @Nullable Object refuseStored(Type own, Object value, String text, long line) {
-    boolean staysText = own.typeId() == Type.TypeID.STRING || own.typeId() == Type.TypeID.BINARY;
-    if (staysText
-        && textConverter != null
-        && value instanceof String
-        && (given || Widening.isMoment(requireNonNull(type)))) {
-      return take(
-          given ? spelling.text(literal.scan(text)) : spelling.string(literal.scanString(text)),
-          line);
+  private @Nullable Object convertString(String text, long line) {
+    if (is(Type.TypeID.VARIANT)) {
+      return text.isBlank() ? keep(JsonValues.quote(text)) : take(literal.scanString(text), line);
     }
+    return take(
+        given ? spelling.text(literal.scan(text)) : spelling.string(literal.scanString(text)),
+        line);
+  }
+
+  private @Nullable Object refuseStored(Type own, Object value, String text, long line) {
+    if (nullValues.contains(text)) {
+      return null;
+    }
+    boolean whole = own.typeId() == Type.TypeID.INTEGER || own.typeId() == Type.TypeID.LONG;
+    if (whole && Widening.isMoment(requireNonNull(type))) {
+      return take(spelling.number(literal.scan(text)), line);
+    }
+    boolean staysText = own.typeId() == Type.TypeID.STRING || own.typeId() == Type.TypeID.BINARY;
     if (refuse(staysText ? literal.scanString(text) : literal.scan(text), line)) {
       rescue(StoredText.json(own, value));
     } else if (own.typeId() == Type.TypeID.FLOAT || own.typeId() == Type.TypeID.DOUBLE) {

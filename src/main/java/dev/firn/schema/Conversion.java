@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Conversion implements Serializable {
   /** A value that the new type cannot hold. */
   public static final class Loss extends RuntimeException {
-    private Loss(String value) {
+    public Loss(String value) {
       super(Fault.quote(value), null, false, false);
     }
   }
@@ -68,13 +69,16 @@ public final class Conversion implements Serializable {
 
   /** A table's rows come from many files, so no value may settle a habit for another. */
   private LocalSpelling spelling(Literal value) {
-    boolean needsSetting = Widening.isNumber(to) && value.trimmed().contains(",");
+    boolean needsSetting =
+        Widening.isNumber(to)
+            && (value.trimmed().contains(",")
+                || StringUtils.countMatches(value.trimmed(), '.') > 1);
     return new LocalSpelling(
         new Header(column, 1),
         column,
         needsSetting ? null : to,
         target,
-        new Origin("", true, null),
+        new Origin("", Origin.Delimiter.COMMA, null),
         new Profile());
   }
 

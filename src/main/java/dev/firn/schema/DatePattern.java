@@ -4,6 +4,7 @@ import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
@@ -56,6 +57,8 @@ public final class DatePattern {
         builder.appendValueReduced(ChronoField.YEAR, 2, 2, FIRST_SHORT_YEAR);
       } else if (token.matches("y+|u+")) {
         builder.appendValue(ChronoField.YEAR, 4);
+      } else if (token.matches("z+|v+")) {
+        builder.appendZoneOrOffsetId(); // A name such as IST stands for several zones.
       } else if (token.matches("S+") && alone) {
         builder.appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, false);
       } else {
@@ -102,6 +105,10 @@ public final class DatePattern {
     return sample.matches("10\\D29\\D.*") ? Optional.of(Habit.MONTH_FIRST) : Optional.empty();
   }
 
+  boolean isDottedMonthFirst() {
+    return sample.startsWith("10.29.");
+  }
+
   /** The text in ISO's spelling, if it follows the pattern. */
   Optional<String> read(String text) {
     ParsePosition position = new ParsePosition(0);
@@ -126,9 +133,13 @@ public final class DatePattern {
               .anyMatch(field -> field.isTimeBased() && parsed.isSupported(field));
       return partOfTime ? Optional.empty() : Optional.of(date.toString());
     }
-    return Optional.of(
-        parsed.query(TemporalQueries.zone()) == null
-            ? date.atTime(time).toString()
-            : ZonedDateTime.from(parsed).toInstant().toString());
+    ZoneId zone = parsed.query(TemporalQueries.zone());
+    if (zone == null) {
+      return Optional.of(date.atTime(time).toString());
+    }
+    // To Java, CET is a region that has summer time too.
+    return zone.getRules().isFixedOffset() || zone.getId().contains("/")
+        ? Optional.of(ZonedDateTime.from(parsed).toInstant().toString())
+        : Optional.empty();
   }
 }

@@ -91,7 +91,9 @@ final class LocalDates {
                     .replaceFirst("\\d\\d", "mm")
                     .replaceFirst(":\\d\\d", ":ss")
                     .replaceFirst("\\d+", "S")
-                + (date.group("half") == null ? "" : " a");
+                + (date.group("half") == null
+                    ? ""
+                    : text.substring(date.end("rest"), date.start("half")) + "a");
     return Stream.of("d/M/yy", "M/d/yy", "d/MMM/yy")
         .map(pattern -> pattern.replace("/", mark) + time)
         .filter(pattern -> DatePattern.of(pattern).read(text).isPresent())

@@ -1,5 +1,6 @@
 package dev.firn.schema;
 
+import dev.firn.schema.Origin.Delimiter;
 import dev.firn.schema.Origin.Proof;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -58,7 +59,12 @@ final class LocalSpelling {
     this.order =
         notation.dateOrder() != null ? notation.dateOrder() : Habit.DAY_FIRST.settledBy(stated);
     this.mark = notation.decimalMark();
-    this.dottedOrder = Objects.requireNonNullElse(notation.dateOrder(), Habit.DAY_FIRST);
+    this.dottedOrder =
+        Objects.requireNonNullElse(
+            notation.dateOrder(),
+            formats.stream().anyMatch(DatePattern::isDottedMonthFirst)
+                ? Habit.MONTH_FIRST
+                : Habit.DAY_FIRST);
     this.datesStated = order != null || !formats.isEmpty();
     this.isNew = type == null;
     this.numeric = type != null && Widening.isNumber(type);
@@ -156,7 +162,7 @@ final class LocalSpelling {
     }
     return readings.containsKey(Habit.DECIMAL_POINT)
         ? text.contains(".") || text.indexOf(',', text.indexOf(',') + 1) == text.indexOf(',') + 4
-        : text.contains(",") && !origin.commaIsDelimiter();
+        : text.contains(",") && origin.delimiter() == Delimiter.OTHER;
   }
 
   /** 1.234 is a fraction, unless the column has a decimal comma. */
@@ -166,7 +172,9 @@ final class LocalSpelling {
       return;
     }
     boolean couldBeGrouped = COULD_BE_GROUPED.matcher(text).matches();
-    if (mark == null && origin.commaIsDelimiter()) {
+    boolean doubtful =
+        couldBeGrouped && Habit.DECIMAL_POINT.settledBy(remembered) == Habit.DECIMAL_COMMA;
+    if (mark == null && origin.delimiter() != Delimiter.OTHER && !doubtful) {
       // This is the usual spelling, so it says nothing of the habits of the column's other files.
       mark = Habit.DECIMAL_POINT;
     } else if (mark == null && !couldBeGrouped) {
@@ -175,6 +183,12 @@ final class LocalSpelling {
       mark = find(Habit.DECIMAL_POINT);
       if (mark == null && !remembered.contains(Habit.DECIMAL_COMMA)) {
         profile.assumePoint();
+        return;
+      }
+      if (mark == null && origin.delimiter() == Delimiter.COMMA) {
+        notes.add(
+            "column %s was read with a decimal point between commas, though its other files have a decimal comma"
+                .formatted(column));
         return;
       }
     }
@@ -214,6 +228,9 @@ final class LocalSpelling {
     }
     profile.lackProof();
     Habit earlier = either.settledBy(remembered);
+    if (earlier == Habit.DECIMAL_COMMA && origin.delimiter() == Delimiter.COMMA) {
+      return null; // Such a file most likely comes from elsewhere than those did.
+    }
     if (earlier != null) {
       notes.add(
           "column %s was read with %s, as its other files have shown"

@@ -55,10 +55,8 @@ record MisfitAdvice(String column, Type type, Target target) {
         && !type.isNestedType()
         && Fault.quote(value.written()).length() == value.written().length() + 2
         && !fits(plain)) {
-      Setting asNull = rules.nullValues().with("null_values", column, value.written());
-      return Fault.of(
-              "Mend the file or, if this stands for no value, set %s.".formatted(asNull.yaml()))
-          .clearedBy(asNull);
+
+      return nullOrText(value.written());
     }
     Optional<Fault> frozen = target.whyFrozen(column);
     if (frozen.isPresent()) {
@@ -78,6 +76,23 @@ record MisfitAdvice(String column, Type type, Target target) {
           .clearedBy(convert, WIDEN);
     }
     return allowChange(plain);
+  }
+
+  /** What has a digit, as $5 has, is more likely a value than a mark for none. */
+  private Fault nullOrText(String written) {
+    ValueRules rules = target.rules();
+    Setting asNull = rules.nullValues().with("null_values", column, written);
+    String advice =
+        "Mend the file or, if this stands for no value, set %s.".formatted(asNull.yaml());
+    boolean mayWiden =
+        !rules.types().containsKey(column)
+            && rules.tolerance().onSchemaChange() != OnSchemaChange.WIDEN;
+    return mayWiden && written.chars().anyMatch(Character::isDigit)
+        ? Fault.of(
+                "%s To keep it, set %s, which makes the column a string."
+                    .formatted(advice, WIDEN.yaml()))
+            .clearedBy(asNull, WIDEN)
+        : Fault.of(advice).clearedBy(asNull);
   }
 
   private Fault allowChange(Literal value) {

@@ -41,19 +41,33 @@ public final class StoredTypes {
 
   /**
    * A struct of these fields. Spark and Snowflake cannot tell apart names that differ only in
-   * letter case.
+   * letter case, and Iceberg can address neither a blank name nor both a.b and the b inside a.
    */
   public static StructType struct(List<String> names, List<Type> types) {
     Map<String, Type> fields = new LinkedHashMap<>();
     Set<String> taken = new HashSet<>();
     for (int i = 0; i < names.size(); i++) {
-      String name = names.get(i);
+      String own = names.get(i).isEmpty() ? Header.blank(i) : names.get(i);
+      if (shadowsSibling(own, names, types)) {
+        own = own.replace('.', '_');
+      }
+      String name = own;
       for (int suffix = 2; !taken.add(name.toLowerCase(Locale.ROOT)); suffix++) {
-        name = names.get(i) + "_" + suffix;
+        name = own + "_" + suffix;
       }
       fields.put(name, types.get(i));
     }
     return struct(fields);
+  }
+
+  private static boolean shadowsSibling(String name, List<String> names, List<Type> types) {
+    return name.contains(".")
+        && IntStream.range(0, names.size())
+            .anyMatch(
+                i ->
+                    types.get(i).isNestedType()
+                        && name.toLowerCase(Locale.ROOT)
+                            .startsWith(names.get(i).toLowerCase(Locale.ROOT) + "."));
   }
 
   public static ListType list(Type element) {
@@ -84,6 +98,7 @@ public final class StoredTypes {
               ? merge(
                   joined,
                   other,
+                  true,
                   (a, b) ->
                       Objects.requireNonNullElse(joinLeaves(a, b, exact), Types.StringType.get()))
               : joinPrimitives(joined, other);
@@ -100,6 +115,7 @@ public final class StoredTypes {
         merge(
             inTable,
             inFile,
+            true,
             (table, file) ->
                 Objects.requireNonNullElse(
                     joinLeaves(table, file, exact), toText ? Types.StringType.get() : table)));
@@ -158,6 +174,7 @@ public final class StoredTypes {
         merge(
             inTable,
             inFile,
+            false,
             (table, file) -> {
               Type both = joinPrimitives(table, file);
               return both != null && TypeUtil.isPromotionAllowed(table, both.asPrimitiveType())
@@ -208,7 +225,8 @@ public final class StoredTypes {
     return positions;
   }
 
-  private static Type merge(Type one, Type other, BinaryOperator<Type> leaves) {
+  /** Iceberg never changes the keys of a map in place. */
+  private static Type merge(Type one, Type other, boolean keysToo, BinaryOperator<Type> leaves) {
     if (isUnknown(one) || isUnknown(other)) {
       return isUnknown(other) ? one : other;
     }
@@ -220,17 +238,19 @@ public final class StoredTypes {
         NestedField field = other.asStructType().fields().get(i);
         String name =
             positions[i] < 0 ? field.name() : one.asStructType().fields().get(positions[i]).name();
-        fields.merge(name, field.type(), (a, b) -> merge(a, b, leaves));
+        fields.merge(name, field.type(), (a, b) -> merge(a, b, keysToo, leaves));
       }
       return struct(fields);
     }
     if (one.isListType() && other.isListType()) {
-      return list(merge(one.asListType().elementType(), other.asListType().elementType(), leaves));
+      return list(
+          merge(one.asListType().elementType(), other.asListType().elementType(), keysToo, leaves));
     }
     if (one.isMapType() && other.isMapType()) {
+      Type key = one.asMapType().keyType();
       return map(
-          one.asMapType().keyType(),
-          merge(one.asMapType().valueType(), other.asMapType().valueType(), leaves));
+          keysToo ? merge(key, other.asMapType().keyType(), true, leaves) : key,
+          merge(one.asMapType().valueType(), other.asMapType().valueType(), keysToo, leaves));
     }
     return leaves.apply(one, other);
   }

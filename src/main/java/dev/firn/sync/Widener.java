@@ -1,5 +1,7 @@
 package dev.firn.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.firn.cursor.CursorIndex;
 import dev.firn.cursor.Entry;
 import dev.firn.job.Words;
@@ -123,14 +125,21 @@ final class Widener {
             changes.put(target.column(name).orElseThrow(), type);
           }
         });
-    design
-        .followers(target, chosen)
-        .forEach(
-            (column, type) -> {
-              if (!frozen.containsKey(Names.clean(column.name()))) {
-                choose(pin, column, List.of(type)).ifPresent(same -> changes.put(column, type));
-              }
-            });
+    for (Map.Entry<NestedField, Type> follower : design.followers(target, chosen).entrySet()) {
+      NestedField column = follower.getKey();
+      String name = Names.clean(column.name());
+      if (frozen.containsKey(name) || choose(pin, column, List.of(follower.getValue())).isEmpty()) {
+        Fault why = requireNonNull(frozen.get(name));
+        Fault stuck =
+            Fault.of(
+                    "The computed column %s would have to change with it. %s"
+                        .formatted(name, why.reason()))
+                .clearedBy(why.settings().toArray(Setting[]::new));
+        chosen.keySet().forEach(input -> frozen.put(input, stuck));
+        return;
+      }
+      changes.put(column, follower.getValue());
+    }
     change(pin, changes);
     context.cursor().record(index, hidden.isEmpty() ? List.of() : List.of(new Entry.Typed(hidden)));
   }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.parquet.example.data.Group;
 import org.junit.jupiter.api.Test;
 
 /** What later files, and the retype command, do to the types of a table's columns. */
@@ -184,5 +185,48 @@ class TypeChangesIT extends LocalRun {
     assertThat(sync(3, settings)).containsEntry("files_held", 2);
     assertThat(query("select to_json(v) from s"))
         .containsExactlyInAnyOrder("{\"a\":[1.5,\"x\"]}", "\"[1]\"", "12345678901234567890");
+  }
+
+  @Test
+  void anInputDoesNotWidenIfItsFormulaCannot() {
+    String[] settings = {"computed.twice=n * 2", "drop_columns=[n]", "partition_by=[twice]"};
+    load(0, "id,n\n1,1\n", settings);
+    assertThat(reason(load(3, "id,n\n2,0.25\n", settings))).contains("twice", "partitioned by it");
+    load(3, "id,n\n3,9007199254740993\n", settings);
+    assertThat(query("select twice from s")).containsExactlyInAnyOrder("2", "18014398509481986");
+  }
+
+  @Test
+  void mapKeysAndAwkwardFieldNamesOfOneSyncAreJoined() {
+    String fields =
+        "required group m (MAP) { repeated group key_value { required %s key; required int32 value; } }"
+            + " required group g { required int32 a.b; required group a { required int32 b; } }";
+    for (boolean wide : List.of(false, true)) {
+      write(
+          "s/" + wide + ".parquet",
+          ParquetFiles.of(
+              fields.formatted(wide ? "int64" : "int32"),
+              1,
+              (row, i) -> {
+                Group entry = row.addGroup("m").addGroup(0).append("value", 2);
+                if (wide) {
+                  entry.add("key", 1L << 40);
+                } else {
+                  entry.add("key", 1);
+                }
+                row.addGroup("g").append("a.b", 3).addGroup("a").append("b", 4);
+              }));
+    }
+    sync(0);
+    assertThat(query("select map_keys(m)[0], g.a_b, g.a.b from s"))
+        .containsExactlyInAnyOrder("1|3|4", "1099511627776|3|4");
+  }
+
+  @Test
+  void retypeReadsAllValuesWithOneDecimalMark() {
+    load(0, "n,t\n1.234,a\n1.234.567,b\n");
+    assertThat(retype("n", "double").expect(2).err()).contains("1.234.567");
+    retype("n", "long", "--set", "defaults.decimal_mark=,").expect(0);
+    assertThat(query("select n from s")).containsExactlyInAnyOrder("1234", "1234567");
   }
 }

@@ -1,5 +1,7 @@
 package dev.firn.format;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.firn.testing.AvroFiles;
 import dev.firn.testing.Reads;
 import java.util.Arrays;
@@ -78,5 +80,16 @@ class AvroTest {
             "{'v':[['" + "x".repeat(2000) + "']]}");
     Reads.file("a.avro", file, "limits.record_size=1KB").assertHeld(1, "record_size");
     Reads.file("a.avro", file, "limits.nesting=1").assertHeld(1, "nesting");
+  }
+
+  @Test
+  void namesThatOnlyPythonAllowsAreRead() {
+    String file =
+        new String(
+            AvroFiles.of("null", "{'name':'first_name','type':'long'}", "{'first_name':1}"),
+            ISO_8859_1);
+    Reads.file("a.avro", file.replace("first_name", "first-name").getBytes(ISO_8859_1))
+        .assertColumns("first_name long")
+        .assertRows("1");
   }
 }

@@ -138,4 +138,23 @@ class ExcelTest {
     Reads.file("a.ods", Packs.zip("mimetype", "x", "content.xml", "<r><o>1</o></r>"))
         .assertHeld(null, ".ods");
   }
+
+  @Test
+  void aHeaderThatLacksItsFirstNameIsNoTitle() {
+    Reads.file(
+            "a.xlsx",
+            Workbooks.of(row(null, "capital"), row("France", "Paris"), row("Peru", "Lima")))
+        .assertColumns("column_0 string", "capital string")
+        .assertRows("France|Paris", "Peru|Lima");
+    Reads.file(
+            "a.xlsx", Workbooks.of(row("name"), row("Bob", "x"), row("Al", "y")), "csv.header=true")
+        .assertRows("Bob|x", "Al|y");
+  }
+
+  @Test
+  void aDateThatShowsOnlyItsTimeIsStillADate() {
+    Reads.file("a.xlsx", Workbooks.of(row("v"), row(styled(3, 36526.5))))
+        .assertColumns("v timestamp")
+        .assertRows("946728000000000");
+  }
 }

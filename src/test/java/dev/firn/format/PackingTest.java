@@ -8,12 +8,16 @@ import dev.firn.testing.Packs;
 import dev.firn.testing.ParquetFiles;
 import dev.firn.testing.Reads;
 import dev.firn.testing.Workbooks;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -165,5 +169,31 @@ class PackingTest {
             "required int64 id;", 1_100_000, (row, i) -> row.append("id", random.nextLong()));
     assertThat(large.length).isGreaterThan(8 << 20);
     assertThat(Reads.file("a.parquet.gz", Packs.compress("gz", large)).rows()).hasSize(1_100_000);
+  }
+
+  @Test
+  void anEntryAboveItsFolderIsData() {
+    Reads.file("a.zip", Packs.zip("../x.csv", "v\n1\n", "b/./y.csv", "v\n2\n"))
+        .assertRows("1", "2");
+  }
+
+  @Test
+  void aHardLinkHoldsItsArchive() throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (TarArchiveOutputStream tar = new TarArchiveOutputStream(packed)) {
+      tar.putArchiveEntry(new TarArchiveEntry("b.csv", TarArchiveEntry.LF_LINK));
+      tar.closeArchiveEntry();
+    }
+    Reads.file("a.tar", packed.toByteArray()).assertHeld(null, "b.csv", "hard link");
+  }
+
+  @Test
+  void paddingAndEmptinessAreNoFault() {
+    byte[] member = Packs.compress("gz", Packs.bytes("v\n1\n"));
+    Reads.file("a.csv.gz", Packs.join(member, new byte[700])).assertRows("1");
+    Reads.file("a.csv.gz", Packs.join(member, new byte[700], member)).assertHeld(null, "zeros");
+    Reads.file("a.tgz", Packs.compress("gz", new byte[10_240])).assertRows();
+    Reads.file("a.csv.snappy", Packs.compress("snappy raw", new byte[0])).assertRows();
+    assertThat(Reads.file("a.tar", new byte[1 << 20]).fault()).isNotNull();
   }
 }

@@ -52,4 +52,12 @@ class RescueTest {
       result.assertHeld(3, "max_rescued", "\"x\"");
     }
   }
+
+  @Test
+  void jsonThatIsSpreadOverLinesIsNotTakenForBadLines() {
+    String pretty = "{\n  \"a\": 2\n}\n";
+    Reads.file("a.json", "{\"a\":1}\n" + pretty, "on_error=rescue").assertRows("1|null", "2|null");
+    Reads.file("a.json", "{\"a\":1}\n".repeat(20_000) + pretty, "on_error=rescue")
+        .assertHeld(20_001, "spread over lines");
+  }
 }

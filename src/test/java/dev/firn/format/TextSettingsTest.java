@@ -106,4 +106,16 @@ class TextSettingsTest {
     Reads.file("a.xml", document + "\ufeff" + document.strip() + document)
         .assertRows(String.join(",", Collections.nCopies(3, "a\ufeff,\ufeff<?xml ")).split(","));
   }
+
+  @Test
+  void aHeaderThatLacksItsLastNameCanBeInsistedOn() {
+    Reads.file("a.csv", "name,\nBob,x\nAl,y\n", "csv.header=true").assertRows("Bob|x", "Al|y");
+    Reads.file("a.csv", "Sales,\nname,n\nAl,1\n", "csv.header=true").assertRows("Al|1");
+  }
+
+  @Test
+  void widthsAreNotIgnoredForAFileThatIsNamedAsCsv() {
+    Reads.file("a.csv", "ab12\ncd34\n", "fixed_width.widths={t: 2, n: 2}")
+        .assertHeld(1, "format: fixed_width");
+  }
 }

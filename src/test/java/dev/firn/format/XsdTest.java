@@ -92,4 +92,15 @@ class XsdTest {
     assertThatThrownBy(() -> Reads.settings(setting(ORDERS.replace("parts/", "gone/"))))
         .hasMessageContaining("gone/types.xsd");
   }
+
+  @Test
+  void aDateWithAZoneKeepsItsDay() throws IOException {
+    Reads.file(
+            "a.xml",
+            "<orders><order id='1'><zip/><at>1970-01-02+14:00</at></order></orders>",
+            setting(ORDERS.replace("xs:dateTime", "xs:date")),
+            "columns=[at]")
+        .assertRows("1")
+        .assertNote("not their zone");
+  }
 }

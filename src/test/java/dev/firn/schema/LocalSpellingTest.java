@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.firn.testing.Packs;
+import dev.firn.testing.ParquetFiles;
 import dev.firn.testing.Reads;
 import java.time.LocalDate;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -145,6 +147,33 @@ class LocalSpellingTest {
   }
 
   @Test
+  void aPatternSettlesWhatItStatesAndNoMore() {
+    into("timestamp", csv("4/25/31 3:04PM")).assertHeld(2, "M/d/yy h:mma");
+    read(csv("04.05.2031", "04.06.2031 0:00"), "date_format=MM.dd.yyyy")
+        .assertRows(
+            "" + (APRIL_25 - 20) * Moment.MICROS_PER_DAY,
+            "" + (APRIL_25 - 19) * Moment.MICROS_PER_DAY);
+    String zoned = "date_format=%d.%m.%y %H:%M %Z";
+    read(csv("25.04.31 00:00 GMT", "25.04.31 02:00 Europe/Rome"), zoned)
+        .assertRows("" + APRIL_25 * Moment.MICROS_PER_DAY, "" + APRIL_25 * Moment.MICROS_PER_DAY);
+    for (String name : List.of("IST", "CET")) {
+      read(csv("25.04.31 00:00 " + name), zoned).assertColumns("v string");
+    }
+  }
+
+  @Test
+  void theSettingsApplyToTypedFilesToo() {
+    byte[] file =
+        ParquetFiles.of(
+            "required binary n (STRING); required int32 d;",
+            1,
+            (row, i) -> row.append("n", "1.234").append("d", 20_310_425));
+    Reads.file(
+            "a.parquet", file, "types={n: long, d: date}", "decimal_mark=,", "date_format=yyyyMMdd")
+        .assertRows("1234|" + day(4, 25));
+  }
+
+  @Test
   void aPatternOfDigitsLeavesOtherNumbersAlone() {
     Reads.file("a.csv", "id,day\n20310425,20310425\n99999999,20310504\n", "date_format=yyyyMMdd")
         .assertColumns("id long", "day date")
@@ -177,7 +206,12 @@ class LocalSpellingTest {
         .assertNote("decimal_mark");
     into("double", semicolons("1.234"), Habit.DECIMAL_COMMA, Habit.DECIMAL_POINT)
         .assertHeld(2, "decimal_mark");
-    into("double", csv("1.234"), Habit.DECIMAL_COMMA).assertRows("1.234");
+    into("double", csv("1.234"), Habit.DECIMAL_COMMA)
+        .assertRows("1.234")
+        .assertNote("between commas");
+    into("double", csv("1.234", "12,5"), Habit.DECIMAL_COMMA).assertRows("1234.0", "12.5");
+    into("double", csv("1,234"), Habit.DECIMAL_COMMA).assertHeld(2, "decimal_mark");
+    into("double", "v\n1.234\n", Habit.DECIMAL_COMMA).assertRows("1234.0");
     read(csv("1,234"), "decimal_mark=.").assertRows("1234");
     read(csv("1,234", "1.234"), "decimal_mark=,").assertRows("1.234", "1234.0");
   }
