@@ -116,7 +116,7 @@ class CommandsIT extends LocalRun {
   void aMistakeOnTheCommandLineExitsWithTwo() {
     assertThat(InProcess.firn(folder, Map.of()).expect(2).err()).contains("Usage: firn");
     assertThat(firn("snyc").expect(2).err()).contains("snyc");
-    assertThat(firn("sync", "--dry-run").expect(2).err()).contains("--dry-run");
+    assertThat(firn("sync", "--dry-rum").expect(2).err()).contains("--dry-rum");
     assertThat(firn("sync", "missing.yaml").expect(2).err()).contains("no job file at");
     assertThat(
             InProcess.firn(folder, Map.of(), "sync", "--source", "data", "--json")
