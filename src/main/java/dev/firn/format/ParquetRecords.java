@@ -4,9 +4,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.io.ColumnIOFactory;
@@ -35,15 +37,7 @@ final class ParquetRecords implements Format.Records {
 
   ParquetRecords(Content content, ParquetInput input, Columns columns) {
 
-    this.file =
-        guarded(
-            () ->
-                ParquetFileReader.open(
-                    input,
-                    HadoopReadOptions.builder(CODEC_SETTINGS)
-                        .usePageChecksumVerification(true)
-                        .withCodecFactory(new ParquetCodecs(CODEC_SETTINGS))
-                        .build()));
+    this.file = guarded(() -> open(input));
     try {
       FileMetaData footer = file.getFileMetaData();
       this.values = new StoredValues(content, columns, footer.getKeyValueMetaData());
@@ -53,6 +47,23 @@ final class ParquetRecords implements Format.Records {
           guarded(() -> new ColumnIOFactory(footer.getCreatedBy()).getColumnIO(footer.getSchema()));
     } catch (RuntimeException e) {
       IOUtils.closeQuietly(file);
+      throw e;
+    }
+  }
+
+  private static ParquetFileReader open(ParquetInput input) throws IOException {
+    try {
+      return ParquetFileReader.open(
+          input,
+          HadoopReadOptions.builder(CODEC_SETTINGS)
+              .usePageChecksumVerification(true)
+              .withCodecFactory(new ParquetCodecs(CODEC_SETTINGS))
+              .build());
+    } catch (RuntimeException e) {
+      if (ExceptionUtils.getStackTrace(e).contains("getLogicalTypeAnnotation")) {
+        throw BadFile.of(
+            "A column's logical type is a feature that Spark's Parquet library lacks. Run on a later Spark, write the column as a plain type, or exclude the file.");
+      }
       throw e;
     }
   }

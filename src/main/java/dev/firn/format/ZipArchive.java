@@ -10,6 +10,7 @@ import java.util.zip.CRC32;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.commons.io.IOUtils;
+import org.apache.iceberg.common.DynMethods;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a zip by its directory, which alone tells that it is whole, from a copy on disk. */
@@ -33,13 +34,21 @@ final class ZipArchive implements Archive {
     this.entries = all.iterator();
     try {
       all.forEach(entry -> expansion.add(entry.getSize()));
-      if (!all.isEmpty() && all.get(0).getLocalHeaderOffset() > 0) {
+      if (!all.isEmpty() && offsetOf(all.get(0)) > 0) {
         throw BadFile.corrupt(WHAT, "it has bytes before its first entry, as when two are joined");
       }
     } catch (BadFile e) {
       close();
       throw e;
     }
+  }
+
+  /** The method is not public in the Commons Compress of Spark 3.5. */
+  private static long offsetOf(ZipArchiveEntry entry) {
+    return DynMethods.builder("getLocalHeaderOffset")
+        .hiddenImpl(ZipArchiveEntry.class)
+        .build(entry)
+        .<Long>invoke();
   }
 
   static boolean startsAsZip(String head) {
