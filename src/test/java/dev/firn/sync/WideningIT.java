@@ -35,6 +35,11 @@ class WideningIT extends ExactlyOnce {
     };
   }
 
+  /** Spark 3.5 wants a value for each of firn's columns, and for the one that is being filled. */
+  private void insert(long qty) {
+    shop.query("insert into orders values (9, %d, null, 'z'%s)".formatted(qty, ", null".repeat(7)));
+  }
+
   private void assertTable(String type, String... rows) {
     assertThat(shop.sync().filesLoaded()).isZero();
     assertThat(
@@ -100,17 +105,13 @@ class WideningIT extends ExactlyOnce {
 
   @Test
   void aRowThatSomeoneInsertsAfterTheFillIsFilledToo() {
-    shop.sync(
-        after(Commit.FILL, () -> shop.query("insert into orders (id, qty, t) values (9, 9, 'z')")));
+    shop.sync(after(Commit.FILL, () -> insert(9)));
     assertTable("double", "1|5.0|a", "2|null|b", "3|2.75|c", "9|9.0|z");
   }
 
   @Test
   void aValueThatComesAfterTheCheckGetsAnotherType() {
-    shop.sync(
-        after(
-            Commit.ADD,
-            () -> shop.query("insert into orders (id, qty, t) values (9, 9007199254740993, 'z')")));
+    shop.sync(after(Commit.ADD, () -> insert(9_007_199_254_740_993L)));
     assertTable("decimal(38,2)", "1|5.00|a", "2|null|b", "3|2.75|c", "9|9007199254740993.00|z");
   }
 
