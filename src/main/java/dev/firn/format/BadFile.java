@@ -55,12 +55,10 @@ final class BadFile extends RuntimeException {
   }
 
   static BadFile pastLimit(@Nullable Long line, String what, String limit, long value) {
-    return new BadFile(
-        new Fault(
-            line,
-            null,
-            "%s than the limit of %s. If the file is right, raise limits.%s."
-                .formatted(what, Words.number(value), limit)));
+    return needing(
+        line,
+        "%s than the limit of %s. If the file is right, raise limits.%s."
+            .formatted(what, Words.number(value), limit));
   }
 
   static BadFile recordTooLarge(long line, ReadSettings.Limits limits) {

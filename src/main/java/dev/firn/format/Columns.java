@@ -1,7 +1,5 @@
 package dev.firn.format;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.ColumnIntake;
 import dev.firn.schema.ColumnSurvey;
@@ -39,7 +37,7 @@ final class Columns {
   private final Target target;
   private final String place;
   private final Origin.@Nullable Ahead ahead;
-  private final Map<String, String> rescued = new LinkedHashMap<>();
+  private final JsonObject rescued = new JsonObject(new LinkedHashMap<>());
   private @Nullable Fault whyRescued;
   private Origin.Delimiter delimiter = Origin.Delimiter.OTHER;
   private final String fileTime;
@@ -95,7 +93,7 @@ final class Columns {
     List<String> names = namer.name(headers);
     List<Column> declared =
         IntStream.range(0, headers.size())
-            .mapToObj(i -> add(headers.get(i), names.get(i)))
+            .mapToObj(i -> add(headers.get(i), names.get(i), delimiter))
             .toList();
     declared.forEach(column -> column.declared = true);
     return declared;
@@ -105,7 +103,7 @@ final class Columns {
   Column forKey(String key) {
     Column column = byKey.get(key);
     if (column == null) {
-      column = columnOf(new Header(Header.normalise(key, byHeader.size()), 1));
+      column = columnOf(new Header(Header.normalise(key, byHeader.size()), 1), delimiter);
       // Keys that differ only in the spaces around them share a column, so they need their own
       // bound.
       if (byKey.size() < 2L * limits.columns()) {
@@ -113,7 +111,8 @@ final class Columns {
       }
     }
     while (column.lastRecord == records) {
-      column = columnOf(new Header(column.header.text(), column.header.occurrence() + 1));
+      column =
+          columnOf(new Header(column.header.text(), column.header.occurrence() + 1), delimiter);
     }
     column.lastRecord = records;
     return column;
@@ -130,19 +129,15 @@ final class Columns {
 
   private Column columnLike(String key) {
     // A folder's value is typed alike whatever the format of the file in it.
-    Origin.Delimiter own = delimiter;
-    delimiter = Origin.Delimiter.COMMA;
+
     String name = Names.clean(key);
-    Column found =
-        byHeader.values().stream()
-            .filter(column -> Names.clean(column.header.text()).equals(name))
-            .findFirst()
-            .orElseGet(() -> columnOf(new Header(Header.normalise(key, 0), 1)));
-    delimiter = own;
-    return found;
+    return byHeader.values().stream()
+        .filter(column -> Names.clean(column.header.text()).equals(name))
+        .findFirst()
+        .orElseGet(() -> columnOf(new Header(Header.normalise(key, 0), 1), Origin.Delimiter.COMMA));
   }
 
-  private Column columnOf(Header header) {
+  private Column columnOf(Header header, Origin.Delimiter between) {
     Column known = byHeader.get(header);
     if (known != null) {
       return known;
@@ -150,15 +145,15 @@ final class Columns {
     if (byHeader.size() == limits.columns()) {
       throw BadFile.tooManyColumns(line, limits);
     }
-    return add(header, namer.name(List.of(header)).get(0));
+    return add(header, namer.name(List.of(header)).get(0), between);
   }
 
-  private Column add(Header header, String name) {
+  private Column add(Header header, String name, Origin.Delimiter between) {
     Column column =
         new Column(
             header,
             new ColumnIntake(
-                header, target.nameFor(header, name), new Origin(place, delimiter, ahead), target));
+                header, target.nameFor(header, name), new Origin(place, between, ahead), target));
     byHeader.put(header, column);
     return column;
   }
@@ -168,7 +163,7 @@ final class Columns {
     line = startLine;
     records++;
     Arrays.fill(row, null);
-    rescued.clear();
+    rescued.members().clear();
     whyRescued = null;
   }
 
@@ -186,7 +181,7 @@ final class Columns {
       throw fault;
     }
     startRecord(startLine);
-    rescued.put(RAW_RECORD, JsonValues.quote(text.get()));
+    rescued.add(RAW_RECORD, JsonValues.quote(text.get()));
     whyRescued = fault.fault();
   }
 
@@ -202,7 +197,7 @@ final class Columns {
       row[target.position(jsonColumn)] = asJson();
     }
     if (whyRescued != null && target.position(OwnColumns.RESCUED) >= 0) {
-      row[target.position(OwnColumns.RESCUED)] = asObject(rescued);
+      row[target.position(OwnColumns.RESCUED)] = rescued.text();
     }
     for (NestedField column : required) {
       if (fit && row[target.position(column.name())] == null) {
@@ -219,28 +214,16 @@ final class Columns {
 
   /** The record under the file's own names, sorted, with the file's time: OLake's layout. */
   private String asJson() {
-    Map<String, String> members = new TreeMap<>();
-    members.put(OwnColumns.FILE_TIME, JsonValues.quote(fileTime));
+    JsonObject members = new JsonObject(new TreeMap<>());
+    members.add(OwnColumns.FILE_TIME, JsonValues.quote(fileTime));
     for (Column column : byHeader.values()) {
       column
           .intake
           .takeJson()
           .filter(value -> column.declared || column.lastRecord == records || !value.equals("null"))
-          .ifPresent(
-              value -> {
-                String key = column.header.text();
-                for (int suffix = 2; members.putIfAbsent(key, value) != null; suffix++) {
-                  key = column.header.text() + "_" + suffix;
-                }
-              });
+          .ifPresent(value -> members.add(column.header.text(), value));
     }
-    return asObject(members);
-  }
-
-  private static String asObject(Map<String, String> members) {
-    return members.entrySet().stream()
-        .map(member -> JsonValues.quote(member.getKey()) + ":" + member.getValue())
-        .collect(joining(",", "{", "}"));
+    return members.text();
   }
 
   long line() {
@@ -353,10 +336,7 @@ final class Columns {
     private void keepRescued() {
       ColumnIntake.Rescued value = intake.takeRescued();
       if (value != null) {
-        String key = intake.name();
-        for (int suffix = 2; rescued.putIfAbsent(key, value.json()) != null; suffix++) {
-          key = intake.name() + "_" + suffix;
-        }
+        rescued.add(intake.name(), value.json());
         whyRescued = whyRescued == null ? value.first() : whyRescued;
       }
     }

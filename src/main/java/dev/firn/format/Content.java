@@ -74,9 +74,15 @@ final class Content implements Closeable {
   private void peek(InputStream in) throws IOException {
     opened.push(in);
     bytes = new BufferedInputStream(in, bufferSize);
-    bytes.mark(HEAD_SIZE);
-    head = new String(bytes.readNBytes(HEAD_SIZE), ISO_8859_1);
-    bytes.reset();
+    head = headOf(bytes);
+  }
+
+  /** The first bytes of a stream that supports marks, which stay unread. */
+  static String headOf(InputStream in) throws IOException {
+    in.mark(HEAD_SIZE);
+    String first = new String(in.readNBytes(HEAD_SIZE), ISO_8859_1);
+    in.reset();
+    return first;
   }
 
   String name() {

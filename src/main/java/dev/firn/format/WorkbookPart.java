@@ -1,6 +1,5 @@
 package dev.firn.format;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.firn.job.ReadSettings;
@@ -30,9 +29,7 @@ final class WorkbookPart implements Closeable {
   WorkbookPart(Content content, String path) throws IOException, XMLStreamException {
     this.bytes = new BufferedInputStream(content.zip().read(path));
     this.limits = content.settings().limits();
-    bytes.mark(Content.HEAD_SIZE);
-    String head = new String(bytes.readNBytes(Content.HEAD_SIZE), ISO_8859_1);
-    bytes.reset();
+    String head = Content.headOf(bytes);
     this.events =
         new XmlEvents(
             new Decoder(

@@ -13,36 +13,24 @@ import dev.firn.schema.TypeNames;
 import dev.firn.schema.ValueRules;
 import dev.firn.schema.Widening;
 import dev.firn.write.Pin;
+import dev.firn.write.Setbacks;
 import dev.firn.write.SparkLake;
 import dev.firn.write.Tables;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** The retype command: gives one column of a table a type that a person has chosen. */
 public record Retype(SparkLake spark, String table, String column, Type type, ValueRules rules) {
-  private static final int MAX_SETBACKS = 8;
 
   /** The type that the column had; the new one, if there was nothing to do. */
   public Type run() {
     Type before = find(pin()).type();
-    RetryPolicy<Boolean> setbacks =
-        RetryPolicy.<Boolean>builder()
-            .handleIf(
-                thrown ->
-                    Failure.has(thrown, CommitFailedException.class)
-                        || Failure.has(thrown, CommitStateUnknownException.class))
-            .withBackoff(Duration.ofMillis(100), Duration.ofSeconds(10))
-            .withJitter(0.5)
-            .withMaxRetries(MAX_SETBACKS)
-            .build();
+    RetryPolicy<Boolean> setbacks = Setbacks.policy(Setbacks::isLostCommit).build();
     try {
       for (int steps = 0; Failsafe.with(setbacks).get(this::step); steps++) {
-        if (steps > MAX_SETBACKS) {
+        if (steps > Setbacks.MOST) {
           throw Failure.passing(
               "Another run keeps undoing the change of %s. Its own log says why."
                   .formatted(column));

@@ -130,6 +130,10 @@ public final class ColumnIntake {
     if (is(Type.TypeID.STRING) || is(Type.TypeID.VARIANT)) {
       return keep(is(Type.TypeID.STRING) ? text : JsonValues.quote(text));
     }
+    return takeString(text, byLook, line);
+  }
+
+  private @Nullable Object takeString(String text, boolean byLook, long line) {
     return take(
         byLook ? spelling.text(literal.scan(text)) : spelling.string(literal.scanString(text)),
         line);
@@ -182,9 +186,7 @@ public final class ColumnIntake {
     if (is(Type.TypeID.VARIANT)) {
       return text.isBlank() ? keep(JsonValues.quote(text)) : take(literal.scanString(text), line);
     }
-    return take(
-        given ? spelling.text(literal.scan(text)) : spelling.string(literal.scanString(text)),
-        line);
+    return takeString(text, given, line);
   }
 
   private @Nullable Object refuseStored(Type own, Object value, String text, long line) {
@@ -195,7 +197,7 @@ public final class ColumnIntake {
     if (whole && Widening.isMoment(requireNonNull(type))) {
       return take(spelling.number(literal.scan(text)), line);
     }
-    boolean staysText = own.typeId() == Type.TypeID.STRING || own.typeId() == Type.TypeID.BINARY;
+    boolean staysText = own.typeId() == Type.TypeID.BINARY;
     if (refuse(staysText ? literal.scanString(text) : literal.scan(text), line)) {
       rescue(StoredText.json(own, value));
     } else if (own.typeId() == Type.TypeID.FLOAT || own.typeId() == Type.TypeID.DOUBLE) {

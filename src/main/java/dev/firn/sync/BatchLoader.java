@@ -1,7 +1,5 @@
 package dev.firn.sync;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.firn.catalog.Lake;
 import dev.firn.catalog.LakeTable;
 import dev.firn.catalog.SnowflakeSql;
@@ -9,7 +7,6 @@ import dev.firn.cursor.Conditions;
 import dev.firn.cursor.CursorIndex;
 import dev.firn.cursor.Entry;
 import dev.firn.cursor.TableKey;
-import dev.firn.format.FileReport;
 import dev.firn.job.Failure;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.Words;
@@ -17,7 +14,6 @@ import dev.firn.read.Reading;
 import dev.firn.read.Stamp;
 import dev.firn.schema.ColumnChange;
 import dev.firn.schema.Fault;
-import dev.firn.schema.Header;
 import dev.firn.schema.SchemaDraft;
 import dev.firn.schema.Target;
 import dev.firn.schema.Tolerance;
@@ -33,9 +29,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
-import org.jspecify.annotations.Nullable;
 
 /** Takes a planned batch forward: writes and records it, or else acts on what reading it found. */
 final class BatchLoader {
@@ -148,10 +142,12 @@ final class BatchLoader {
                 target,
                 stamp,
                 read -> context.listener().advanced(stream.name(), read))) {
-      Attempt attempt = new Attempt(batch, reading, target, stamp, index);
+      Attempt attempt =
+          new Attempt(
+              batch, stamp, index, backlog.isRefresh(), new Findings(target, settings.limits()));
       BatchWriter.Outcome outcome =
           new BatchWriter(context.spark())
-              .write(pin, reading.rows(), backlog.isRefresh(), attempt::mayCommit);
+              .write(pin, reading.rows(), backlog.isRefresh(), () -> mayCommit(attempt, reading));
       switch (outcome) {
         case LANDED -> record(attempt, index, conditions);
         case UNCLEAN -> adapt(pin, index, attempt.findings());
@@ -159,6 +155,19 @@ final class BatchLoader {
             throw new CommitFailedException("another writer changed %s first", pin.name());
       }
     }
+  }
+
+  private boolean mayCommit(Attempt attempt, Reading reading) {
+    if (attempt.isJudged()) {
+      return attempt.isClean();
+    }
+    attempt.judge(reading.reports());
+    finished(Step.WRITE);
+    boolean clean = attempt.isClean();
+    if (clean) {
+      attempt.announce(context.cursor(), tallies);
+    }
+    return clean;
   }
 
   /** The next round loads the table again, which brings fresh credentials, for half the work. */
@@ -192,17 +201,17 @@ final class BatchLoader {
   private void record(Attempt attempt, CursorIndex index, Conditions conditions) {
     List<Entry> entries = new ArrayList<>(attempt.delivery().entries());
     if (backlog.isRefresh()) {
-      entries.add(new Entry.Refreshed(attempt.stamp.time()));
+      entries.add(new Entry.Refreshed(attempt.time()));
       tallies.forgetRows();
       tallies.note("full refresh: these rows took the place of all that the table had");
     }
     tallies.settle(attempt.delivery());
     finished(Step.GATE);
     tallies.notes(attempt.findings().draft().settingsWithoutColumn());
-    entries.addAll(verdicts(attempt.findings(), index, conditions));
+    entries.addAll(attempt.findings().entries(index, conditions));
     context.cursor().record(index, entries);
     tallies.addEmpty(attempt.findings().empty());
-    backlog.remove(attempt.batch);
+    backlog.remove(attempt.batch());
     startBatch();
     finished(Step.RECORD);
   }
@@ -262,7 +271,7 @@ final class BatchLoader {
 
   private void setAside(Findings findings, CursorIndex index, List<NestedField> columns) {
     tallies.addHeld(findings.held().keySet(), index);
-    context.cursor().record(index, verdicts(findings, index, Conditions.of(settings, columns)));
+    context.cursor().record(index, findings.entries(index, Conditions.of(settings, columns)));
     // A full refresh keeps its empty files: if all are, it must still empty the table.
     if (!backlog.isRefresh() || columns.isEmpty()) {
       tallies.addEmpty(findings.empty());
@@ -282,80 +291,7 @@ final class BatchLoader {
     widener.startBatch();
   }
 
-  /** The entries that need no data commit. */
-  private static List<Entry> verdicts(Findings findings, CursorIndex index, Conditions conditions) {
-    List<Entry> entries = new ArrayList<>();
-    findings.empty().forEach(file -> entries.add(new Entry.Empty(file, conditions)));
-    findings.held().forEach((file, fault) -> entries.add(new Entry.Held(file, fault, conditions)));
-    Map<Header, String> learnt = findings.draft().spellings().since(index.spellings());
-    if (!learnt.isEmpty()) {
-      entries.add(new Entry.Named(learnt));
-    }
-    entries.addAll(findings.newHabits(index));
-    Map<String, Type> hidden =
-        TableDesign.hiddenTypes(findings.draft().target(), findings.draft().changes());
-    if (!hidden.isEmpty()) {
-      entries.add(new Entry.Typed(hidden));
-    }
-    return entries;
-  }
-
   private void finished(Step step) {
     context.listener().finished(stream.name(), step);
-  }
-
-  /** One write of a batch. Its findings are there once the gate has asked whether it is clean. */
-  private final class Attempt {
-    private final List<SourceFile> batch;
-    private final Reading reading;
-    private final Stamp stamp;
-    private final CursorIndex index;
-    private final Findings findings;
-    private @Nullable Delivery delivery;
-
-    Attempt(
-        List<SourceFile> batch, Reading reading, Target target, Stamp stamp, CursorIndex index) {
-      this.batch = batch;
-      this.reading = reading;
-      this.stamp = stamp;
-      this.index = index;
-      this.findings = new Findings(target, settings.limits());
-    }
-
-    boolean mayCommit() {
-      if (delivery == null) { // The gate asks again when Iceberg retries the commit.
-        List<FileReport> reports = reading.reports();
-        findings.add(batch, reports);
-        delivery =
-            Delivery.of(
-                batch, reports, stamp.time(), url -> !backlog.isRefresh() && index.wasLoaded(url));
-        finished(Step.WRITE);
-        if (isClean()) {
-          // Before the commit, as a crash after it must not forget that a column has shown both
-          // orders.
-          context.cursor().record(index, findings.newHabits(index));
-        }
-        if (isClean() && backlog.isRefresh()) {
-          // An overwrite leaves no rows that tell what it removed, so it says first that it is
-          // coming.
-          context.cursor().record(index, List.of(new Entry.Refreshing(stamp.time())));
-        } else if (isClean()) {
-          tallies.doubt(delivery);
-        }
-      }
-      return isClean();
-    }
-
-    private boolean isClean() {
-      return findings.isClean() && (findings.rows() > 0 || backlog.isRefresh());
-    }
-
-    Findings findings() {
-      return findings;
-    }
-
-    Delivery delivery() {
-      return requireNonNull(delivery);
-    }
   }
 }

@@ -3,6 +3,7 @@ package dev.firn.sync;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.firn.cursor.Conditions;
 import dev.firn.cursor.CursorIndex;
 import dev.firn.cursor.Entry;
 import dev.firn.format.FileReport;
@@ -14,6 +15,7 @@ import dev.firn.schema.ColumnSurvey;
 import dev.firn.schema.Fault;
 import dev.firn.schema.FileSurvey;
 import dev.firn.schema.Habits;
+import dev.firn.schema.Header;
 import dev.firn.schema.Names;
 import dev.firn.schema.SchemaDraft;
 import dev.firn.schema.Target;
@@ -139,8 +141,9 @@ public final class Findings {
   }
 
   private void addMisfit(SourceFile file, FileSurvey survey) {
-    if (strangePart(survey).isPresent()) {
-      held.put(file, stranger(strangePart(survey).get()));
+    Optional<List<ColumnSurvey>> strange = strangePart(survey);
+    if (strange.isPresent()) {
+      held.put(file, stranger(strange.get()));
     } else if (survey.parts().stream().allMatch(draft::isNamedRight)) {
       misfits.put(file, survey);
     } else {
@@ -225,6 +228,23 @@ public final class Findings {
   /** The columns whose misfits turn out to need rescuing, since no wider type holds them all. */
   Set<String> toRescue() {
     return verdicts().toRescue();
+  }
+
+  /** The entries that need no data commit. */
+  List<Entry> entries(CursorIndex index, Conditions conditions) {
+    List<Entry> entries = new ArrayList<>();
+    empty.forEach(file -> entries.add(new Entry.Empty(file, conditions)));
+    held().forEach((file, fault) -> entries.add(new Entry.Held(file, fault, conditions)));
+    Map<Header, String> learnt = draft.spellings().since(index.spellings());
+    if (!learnt.isEmpty()) {
+      entries.add(new Entry.Named(learnt));
+    }
+    entries.addAll(newHabits(index));
+    Map<String, Type> hidden = TableDesign.hiddenTypes(draft.target(), draft.changes());
+    if (!hidden.isEmpty()) {
+      entries.add(new Entry.Typed(hidden));
+    }
+    return entries;
   }
 
   /** What the cursor has yet to learn of how the columns spell their values. */

@@ -15,14 +15,11 @@ import dev.firn.source.SourceFile;
 import dev.firn.sync.SyncListener.Step;
 import dev.firn.write.Layouts;
 import dev.firn.write.Pin;
-import java.time.Duration;
+import dev.firn.write.Setbacks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * (pin, recover, plan) and then takes one step forward, so any setback is met by another round.
  */
 final class StreamSync {
-  private static final int MAX_SETBACKS = 8;
 
   private final Sync.Context context;
   private final FileStream stream;
@@ -50,11 +46,7 @@ final class StreamSync {
 
   StreamSummary run() {
     RetryPolicy<Boolean> setbacks =
-        RetryPolicy.<Boolean>builder()
-            .handleIf(this::isSetback)
-            .withBackoff(Duration.ofMillis(100), Duration.ofSeconds(10))
-            .withJitter(0.5)
-            .withMaxRetries(MAX_SETBACKS)
+        Setbacks.policy(this::isSetback)
             .onRetry(
                 event ->
                     context
@@ -212,12 +204,9 @@ final class StreamSync {
     if (!(thrown instanceof Exception) || context.lake().explain(thrown).needsPerson()) {
       return false;
     }
-    return Stream.of(
-                CommitFailedException.class,
-                CommitStateUnknownException.class,
-                AlreadyExistsException.class,
-                NoSuchTableException.class)
-            .anyMatch(type -> Failure.has(thrown, type))
+    return Setbacks.isLostCommit(thrown)
+        || Failure.has(thrown, AlreadyExistsException.class)
+        || Failure.has(thrown, NoSuchTableException.class)
         || Lake.isExpiry(thrown)
         || wasTableReplaced();
   }
