@@ -165,6 +165,18 @@
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>s3</artifactId>
     </dependency>
+    <!-- iceberg-aws-bundle lacks SQS but brings the SDK's core, which must be no older than a client. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>sqs</artifactId>
+      <version>2.29.52</version>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>apache5-client</artifactId>
@@ -242,6 +254,12 @@
       <groupId>me.tongfei</groupId>
       <artifactId>progressbar</artifactId>
       <version>0.10.2</version>
+    </dependency>
+    <!-- For signals, which the JDK has no public API for. The progress bar uses it too. -->
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal</artifactId>
+      <version>3.29.0</version>
     </dependency>
     <dependency>
       <groupId>com.github.freva</groupId>
@@ -356,6 +374,16 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <executions>
               <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <!-- The benchmarks start the same servers as the tests. -->
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/test/java</root>
+                    <root>${project.basedir}/bench/java</root>
+                  </compileSourceRoots>
+                </configuration>
+              </execution>
+              <execution>
                 <id>default-compile</id>
                 <configuration>
                   <failOnWarning>${warnings.fail}</failOnWarning>
@@ -389,6 +417,7 @@
               <java>
                 <includes>
                   <include>src/**/*.java</include>
+                  <include>bench/**/*.java</include>
                 </includes>
                 <googleJavaFormat>
                   <version>1.28.0</version>
@@ -419,6 +448,7 @@
               <configLocation>.mvn/checkstyle.xml</configLocation>
               <sourceDirectories>
                 <directory>src</directory>
+                <directory>bench</directory>
               </sourceDirectories>
               <consoleOutput>true</consoleOutput>
             </configuration>

@@ -22,7 +22,7 @@ class LinkageIT {
   /** firn's classes, and those libraries in the jar that call others which a cluster replaces. */
   private static final Pattern CHECKED =
       Pattern.compile(
-          "(dev/firn/(?!shaded/)|tools/jackson/|software/amazon/awssdk/http/apache5/).*\\.class");
+          "(dev/firn/(?!shaded/)|tools/jackson/|software/amazon/awssdk/(http/apache5|services/sqs)/).*\\.class");
 
   private final List<Path> spark = Build.jars(SparkSubmit.home().resolve("jars"));
 

@@ -3,6 +3,7 @@ package dev.firn.catalog;
 import dev.firn.job.Destination;
 import dev.firn.job.Failure;
 import dev.firn.job.Identity;
+import dev.firn.job.ServiceRules;
 import java.io.Closeable;
 import java.nio.file.Files;
 import java.util.Map;
@@ -12,6 +13,7 @@ import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.MetadataTableType;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
@@ -224,9 +226,18 @@ public final class Lake implements AutoCloseable {
         : Optional.empty();
   }
 
-  /** Snowflake compacts the manifests of its tables itself. */
-  public boolean compactsManifests() {
-    return destination instanceof Destination.Horizon;
+  ServiceRules rules() {
+    return destination.rules();
+  }
+
+  /** Merges a table's manifests, except in Snowflake, which does that itself. */
+  public void mergeManifests(Table table) {
+    Snapshot head = table.currentSnapshot();
+    if (!(destination instanceof Destination.Horizon)
+        && head != null
+        && head.dataManifests(table.io()).size() > 1) {
+      table.rewriteManifests().clusterBy(file -> 0).commit();
+    }
   }
 
   @Override

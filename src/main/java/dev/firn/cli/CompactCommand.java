@@ -1,55 +1,64 @@
 package dev.firn.cli;
 
-import dev.firn.catalog.Lake;
-import dev.firn.job.Destination;
-import dev.firn.job.Job;
 import dev.firn.maintain.Compactor;
-import dev.firn.source.Source;
-import dev.firn.source.Streams;
-import dev.firn.write.SparkLake;
+import dev.firn.write.Tables;
+import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(name = "compact", description = "Merge each table's small data files. No row changes.")
-final class CompactCommand extends JobFileCommand {
+final class CompactCommand extends TablesCommand {
+  @Option(
+      names = "--target-size",
+      paramLabel = "SIZE",
+      converter = Flags.Size.class,
+      description = "The size of the merged files, such as 256MB. Default: the table's, or 512MB.")
+  private @Nullable Long targetSize;
+
+  @Option(
+      names = "--where",
+      paramLabel = "SQL",
+      description = "Only the data files that may have such rows.")
+  private @Nullable String where;
+
+  @Option(
+      names = "--sort",
+      paramLabel = "COLUMNS",
+      description = "Rewrite them all in this order: 'day, id desc', or 'zorder(a, b)'.")
+  private @Nullable String sort;
+
+  @Option(
+      names = "--expire-snapshots",
+      paramLabel = "AGE",
+      description =
+          "Then remove snapshots older than this, such as 7d, with the files that only they use.")
+  private @Nullable Duration expire;
 
   CompactCommand(Surroundings surroundings) {
     super(surroundings);
   }
 
   @Override
-  ExitCode run(Job job) {
-    Destination destination = job.destination();
-    try (Source source = Source.open(job.source());
-        Lake lake = Lake.open(destination, job.namespace());
-        SparkLake spark = new SparkLake(surroundings.spark(), lake)) {
-      List<Compactor.Result> results = compact(spark, findStreams(job, source), this);
-      if (json) {
-        console.printJson(
-            JsonViews.object(
-                "namespace", job.namespace(), "compacted", JsonViews.compaction(results)));
-      } else if (results.isEmpty()) {
-        console.print("There is no table to compact in " + job.namespace() + " yet.");
-      } else {
-        new TextViews(console).compaction(results);
-      }
-      return exitCode(results);
-    }
+  boolean rehearses() {
+    return false;
   }
 
-  static List<Compactor.Result> compact(SparkLake spark, Streams streams, FirnCommand command) {
+  @Override
+  ExitCode run(Tables tables) {
+    String namespace = tables.job().namespace();
     List<Compactor.Result> results =
-        new Compactor(spark)
-            .compact(streams.all(), table -> command.console.log(table + ": compacting"));
-    for (Compactor.Result result : results) {
-      if (result.failure() != null) {
-        command.report(result.table() + ": ", result.failure());
-      }
+        new Compactor(tables.spark(), new Progress(console)::compacting)
+            .compact(tables.streams(), new Compactor.Options(targetSize, where, sort, expire));
+    if (json) {
+      console.printJson(
+          JsonViews.object("namespace", namespace, "compacted", JsonViews.compaction(results)));
+    } else if (results.isEmpty()) {
+      console.print("There is no table to compact in " + namespace + " yet.");
+    } else {
+      new TextViews(console).compaction(results);
     }
-    return results;
-  }
-
-  static ExitCode exitCode(List<Compactor.Result> results) {
-    return ExitCode.worst(results.stream().map(result -> ExitCode.of(result.failure())));
+    return ExitCode.worst(results.stream().map(result -> judge(result.table(), result.failure())));
   }
 }

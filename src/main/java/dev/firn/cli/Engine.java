@@ -1,6 +1,7 @@
 package dev.firn.cli;
 
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,12 @@ final class Engine implements Supplier<SparkSession>, AutoCloseable {
           .setIfMissing(
               "spark.sql.shuffle.partitions",
               String.valueOf(4 * Runtime.getRuntime().availableProcessors()));
+    }
+    if (!conf.getBoolean("spark.ui.enabled", true)) {
+      // Spark remembers its last thousand jobs even with no page to show them on.
+      Stream.of(
+              "spark.ui.retainedJobs", "spark.ui.retainedStages", "spark.sql.ui.retainedExecutions")
+          .forEach(key -> conf.setIfMissing(key, "10"));
     }
     String extensions = conf.get(EXTENSIONS, "");
     if (!extensions.contains(ICEBERG_EXTENSIONS)) {

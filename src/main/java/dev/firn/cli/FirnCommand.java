@@ -6,6 +6,7 @@ import dev.firn.source.Source;
 import dev.firn.source.Streams;
 import java.util.concurrent.Callable;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** What all commands share: their output, and the handling of a failure. */
@@ -50,6 +51,14 @@ abstract class FirnCommand implements Callable<Integer> {
   void report(String subject, Failure failure) {
     console.error(subject + failure.getMessage());
     trace(failure);
+  }
+
+  /** Reports a part's failure, if it has one, and gives the exit code that this calls for. */
+  ExitCode judge(String part, @Nullable Failure failure) {
+    if (failure != null) {
+      report(part + ": ", failure);
+    }
+    return ExitCode.of(failure);
   }
 
   void trace(Failure failure) {

@@ -1,16 +1,23 @@
 package dev.firn.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.firn.inspect.Check;
 import dev.firn.inspect.Discovery;
 import dev.firn.job.Failure;
 import dev.firn.maintain.Compactor;
 import dev.firn.schema.Fault;
 import dev.firn.schema.Setting;
+import dev.firn.sync.RunSummary;
 import dev.firn.sync.StreamSummary;
+import dev.firn.sync.Waiting;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -21,26 +28,80 @@ import org.jspecify.annotations.Nullable;
 final class JsonViews {
   private JsonViews() {}
 
-  static Map<String, Object> sync(
-      String namespace,
-      boolean dryRun,
-      Duration took,
-      List<StreamSummary> streams,
-      List<String> warnings,
-      List<Compactor.Result> compacted) {
+  static Map<String, Object> sync(String namespace, boolean dryRun, RunSummary run) {
+    Instant now = Instant.now();
+    List<StreamSummary> streams = run.streams();
+    Map<String, Object> summary =
+        object(
+            "namespace",
+            namespace,
+            "dry_run",
+            dryRun,
+            "finished_at",
+            now.truncatedTo(ChronoUnit.MILLIS).toString());
+    summary.putAll(pace(run.took(), streams));
+    boolean known =
+        streams.stream().allMatch(stream -> stream.pending() != null)
+            && !(streams.isEmpty() && run.failure() != null);
+    summary.putAll(
+        pending(
+            known
+                ? streams.stream()
+                    .map(stream -> requireNonNull(stream.pending()))
+                    .reduce(Waiting.NONE, Waiting::and)
+                : null,
+            now));
+    summary.putAll(
+        object(
+            "files_held",
+            streams.stream().mapToLong(stream -> stream.held().size()).sum(),
+            "queue_depth",
+            run.queueDepth(),
+            "streams",
+            streams.stream().map(stream -> monitored(stream, now)).toList(),
+            "warnings",
+            run.warnings(),
+            "compacted",
+            compaction(run.compacted()),
+            "error",
+            message(run.failure())));
+    return summary;
+  }
+
+  private static Map<String, Object> monitored(StreamSummary stream, Instant now) {
+    Map<String, Object> object = stream(stream);
+    object.putAll(pace(stream.took(), List.of(stream)));
+    object.putAll(pending(stream.pending(), now));
+    object.putAll(
+        object("longest_wait_seconds", stream.longestWait().map(JsonViews::seconds).orElse(null)));
+    return object;
+  }
+
+  private static Map<String, Object> pace(Duration took, List<StreamSummary> streams) {
+    double seconds = Math.max(1, took.toMillis()) / 1000.0;
     return object(
-        "namespace",
-        namespace,
-        "dry_run",
-        dryRun,
         "seconds",
-        Math.round(took.toMillis() / 100.0) / 10.0,
-        "streams",
-        streams.stream().map(JsonViews::stream).toList(),
-        "warnings",
-        warnings,
-        "compacted",
-        compaction(compacted));
+        seconds(took),
+        "rows_per_second",
+        Math.round(10 * streams.stream().mapToLong(StreamSummary::rows).sum() / seconds) / 10.0,
+        "bytes_per_second",
+        Math.round(streams.stream().mapToLong(StreamSummary::bytes).sum() / seconds));
+  }
+
+  /** All null if it is not known. */
+  static Map<String, Object> pending(@Nullable Waiting waiting, Instant now) {
+    Optional<Waiting> known = Optional.ofNullable(waiting);
+    return object(
+        "files_pending",
+        known.map(Waiting::files).orElse(null),
+        "bytes_pending",
+        known.map(Waiting::bytes).orElse(null),
+        "oldest_pending_seconds",
+        known.flatMap(files -> files.age(now)).map(Duration::toSeconds).orElse(null));
+  }
+
+  private static double seconds(Duration time) {
+    return Math.round(time.toMillis() / 100.0) / 10.0;
   }
 
   private static Map<String, Object> stream(StreamSummary stream) {
@@ -130,11 +191,22 @@ final class JsonViews {
         .map(
             result ->
                 object(
-                    "table", result.table(),
-                    "files_rewritten", result.filesRewritten(),
-                    "files_added", result.filesAdded(),
-                    "bytes_rewritten", result.bytesRewritten(),
-                    "error", message(result.failure())))
+                    "table",
+                    result.table(),
+                    "files_rewritten",
+                    result.rewritten().files(),
+                    "files_added",
+                    result.rewritten().into(),
+                    "bytes_rewritten",
+                    result.rewritten().bytes(),
+                    "commits",
+                    result.rewritten().commits(),
+                    "snapshots_expired",
+                    result.snapshotsExpired(),
+                    "notes",
+                    result.notes(),
+                    "error",
+                    message(result.failure())))
         .toList();
   }
 
@@ -149,7 +221,7 @@ final class JsonViews {
     return object("error", failure.getMessage(), "streams", List.of());
   }
 
-  private static List<Map<String, Object>> held(SortedMap<String, Fault> held) {
+  static List<Map<String, Object>> held(SortedMap<String, Fault> held) {
     return held.entrySet().stream()
         .map(
             file ->
@@ -167,7 +239,7 @@ final class JsonViews {
         .toList();
   }
 
-  private static @Nullable String message(@Nullable Failure failure) {
+  static @Nullable String message(@Nullable Failure failure) {
     return failure == null ? null : failure.getMessage();
   }
 

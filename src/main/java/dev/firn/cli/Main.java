@@ -26,7 +26,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "0:Done: every file in scope is in its table",
       "1:Failed; running again is safe",
       "2:A person must act first: the command line, the job, credentials or permissions",
-      "3:Done, but a file is held"
+      "3:Done, but a file is held, or verify found a difference"
     })
 public final class Main {
   private Main() {}
@@ -43,7 +43,12 @@ public final class Main {
       code =
           run(
               arguments,
-              new Surroundings(console, Path.of("").toAbsolutePath(), System.getenv(), engine));
+              new Surroundings(
+                  console,
+                  Path.of("").toAbsolutePath(),
+                  System.getenv(),
+                  engine,
+                  Stops.ofProcess()));
     }
     if (underYarn) {
       Yarn.end(code, console.errors());
@@ -64,9 +69,9 @@ public final class Main {
         .setOut(console.out())
         .setErr(console.err())
         .setExpandAtFiles(false)
-        .registerConverter(FailOn.class, FailOn::parse)
         .setParameterExceptionHandler(
             (e, given) -> refuse(e, List.of(given).contains("--json"), console));
+    Flags.register(line);
     line.getCommandSpec().version("firn " + Version.CURRENT);
     line.getSubcommands()
         .values()
@@ -103,8 +108,12 @@ public final class Main {
         new SyncCommand(surroundings),
         new CheckCommand(surroundings),
         new DiscoverCommand(surroundings),
+        new StatusCommand(surroundings),
+        new HistoryCommand(surroundings),
         new QueryCommand(surroundings),
         new CompactCommand(surroundings),
+        new VerifyCommand(surroundings),
+        new UnloadCommand(surroundings),
         new RetypeCommand(surroundings),
         new SnowflakeSqlCommand(surroundings));
   }

@@ -26,15 +26,23 @@ class Progress implements SyncListener, AutoCloseable {
 
   @Override
   public void listed(String stream, long files, long pending) {
-    say(
-        "%s: %s of %s to load"
-            .formatted(stream, Words.number(pending), Words.count(files, "file")));
+    if (isWorthTelling(pending)) {
+      say(
+          "%s: %s of %s to load"
+              .formatted(stream, Words.number(pending), Words.count(files, "file")));
+    }
   }
 
   @Override
   public void started(String stream, Pass pass, int files) {
     passes.put(stream, new Started(files, Instant.now()));
-    say("%s: %s %s".formatted(stream, verb(pass), Words.count(files, "file")));
+    if (isWorthTelling(files)) {
+      say("%s: %s %s".formatted(stream, verb(pass), Words.count(files, "file")));
+    }
+  }
+
+  boolean isWorthTelling(long files) {
+    return true;
   }
 
   @Override
@@ -58,6 +66,11 @@ class Progress implements SyncListener, AutoCloseable {
     if (commit == Retyper.Commit.ADD) {
       say(stream + ": widening columns, which rewrites the table");
     }
+  }
+
+  @Override
+  public void compacting(String table) {
+    say(table + ": compacting");
   }
 
   void say(String line) {

@@ -10,4 +10,5 @@ record Surroundings(
     Console console,
     Path workingFolder,
     Map<String, String> environment,
-    Supplier<SparkSession> spark) {}
+    Supplier<SparkSession> spark,
+    Stops stops) {}

@@ -5,11 +5,17 @@ import dev.firn.job.Job;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(name = "sync", description = "Load what is new.")
 final class SyncCommand extends JobFileCommand {
 
   @Mixin private final SyncRun sync = new SyncRun(this);
+
+  @Option(
+      names = "--watch",
+      description = "Keep running, and load files as they come, until SIGTERM or Ctrl-C.")
+  private boolean watch;
 
   SyncCommand(Surroundings surroundings) {
     super(surroundings);
@@ -17,7 +23,7 @@ final class SyncCommand extends JobFileCommand {
 
   @Override
   ExitCode run(Job job) throws InterruptedException {
-    return sync.run(job, Optional.empty()).code();
+    return watch ? new WatchRun(this, sync, job).run() : sync.run(job, Optional.empty()).code();
   }
 
   @Override

@@ -7,17 +7,25 @@ import dev.firn.job.Job;
 import dev.firn.job.OlakeProgress;
 import dev.firn.job.SourceSettings;
 import dev.firn.maintain.Compactor;
+import dev.firn.source.FileChoice;
 import dev.firn.source.Source;
 import dev.firn.source.Streams;
+import dev.firn.sync.Inbox;
+import dev.firn.sync.Mail;
+import dev.firn.sync.RunSummary;
 import dev.firn.sync.StreamSummary;
 import dev.firn.sync.Sync;
 import dev.firn.sync.SyncOptions;
 import dev.firn.write.SparkLake;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -40,6 +48,12 @@ final class SyncRun {
       names = "--full-refresh",
       description = "Replace each table's rows with those of the files, in one commit.")
   private boolean fullRefresh;
+
+  @Option(
+      names = "--reload",
+      paramLabel = "REGEX",
+      description = "Load the files whose URL has this again, in place of their rows.")
+  private @Nullable Pattern reload;
 
   @Option(
       names = "--adopt",
@@ -70,75 +84,140 @@ final class SyncRun {
 
   Result run(Job job, Optional<Map<String, OlakeProgress>> olakeState) throws InterruptedException {
     long start = System.nanoTime();
-    source = job.givenSource();
-    if (report().filter(OutputFile::isInSource).isPresent()) {
-      throw Failure.needsPerson(
-          "--report lies inside the source, where it would be taken for data. Choose another place.");
-    }
-    if (adopt && (force || fullRefresh)) {
-      throw Failure.needsPerson(
-          "--adopt passes over files that %s would load. Keep one."
-              .formatted(force ? "--force" : "--full-refresh"));
-    }
-    if (dryRun && compact) {
-      throw Failure.needsPerson("--dry-run changes nothing, so it cannot --compact. Keep one.");
-    }
-    SyncOptions options = new SyncOptions(force, adopt, retryHeld, fullRefresh, olakeState);
+    SyncOptions options = options(job, olakeState);
     Destination destination = job.destination();
-    if (destination instanceof Destination.Local local) {
-      Yarn.requireLasting(
-          local.warehouse(), command.surroundings.workingFolder(), System.getProperties());
-    }
-    try (Source opened = Source.open(job.source())) {
+    try (Source opened = Source.open(job.source());
+        Inbox inbox = dryRun ? Inbox.none() : Inbox.of(job)) {
+      // Taken first, so that the listing covers every one of them.
+      Mail mail = inbox.take(1, () -> false);
       Streams streams = command.findStreams(job, opened);
       try (Lake lake =
               dryRun
                   ? Lake.rehearse(destination, job.namespace())
                   : Lake.open(destination, job.namespace());
           SparkLake spark = new SparkLake(command.surroundings.spark(), lake)) {
+        List<String> warnings = new ArrayList<>(mail.warnings(opened));
         List<StreamSummary> summaries;
+        List<Compactor.Result> compacted;
+        Long depth;
         try (Progress progress = command.progress()) {
-          summaries = new Sync(job, opened, spark, options, progress).run(streams.all());
+          Sync sync = new Sync(job, opened, spark, options, progress);
+          summaries = sync.run(streams.all());
+          depth = inbox.settle(mail.settled(job, opened, streams.all(), summaries));
+          if (reload != null && !sync.foundReloads()) {
+            warnings.add(
+                "--reload matches no file in scope. It is a regular expression, searched in a file's URL.");
+          }
+          compacted =
+              compact
+                  ? new Compactor(spark, progress::compacting)
+                      .compact(streams.all(), Compactor.Options.PLAIN)
+                  : sync.keepUp(dryRun ? List.of() : streams.all());
         }
-        List<Compactor.Result> compacted =
-            compact ? CompactCommand.compact(spark, streams, command) : List.of();
+        warnings.forEach(command.console::warn);
+        warnings.addAll(0, streams.warnings());
         return conclude(
-            job, streams, summaries, compacted, Duration.ofNanos(System.nanoTime() - start));
+            job,
+            new RunSummary(
+                Duration.ofNanos(System.nanoTime() - start),
+                summaries,
+                warnings,
+                compacted,
+                depth,
+                inbox.failure()));
       }
     }
+  }
+
+  /** Refuses flags that do not go together, or with the job. */
+  SyncOptions options(Job job, Optional<Map<String, OlakeProgress>> olakeState) {
+    source = job.givenSource();
+    if (report().filter(OutputFile::isInSource).isPresent()) {
+      throw Failure.needsPerson(
+          "--report lies inside the source, where it would be taken for data. Choose another place.");
+    }
+    firstGiven(Map.of("--force", force, "--full-refresh", fullRefresh, "--reload", reload != null))
+        .filter(flag -> adopt)
+        .ifPresent(
+            flag -> {
+              throw Failure.needsPerson(
+                  "--adopt passes over files that %s would load. Keep one.".formatted(flag));
+            });
+    if (dryRun && compact) {
+      throw Failure.needsPerson("--dry-run changes nothing, so it cannot --compact. Keep one.");
+    }
+    if (job.destination() instanceof Destination.Local local) {
+      Yarn.requireLasting(
+          local.warehouse(), command.surroundings.workingFolder(), System.getProperties());
+    }
+    String root = job.source().url();
+    return new SyncOptions(
+        force,
+        adopt,
+        retryHeld,
+        fullRefresh,
+        Optional.ofNullable(reload).map(pattern -> new FileChoice(pattern, root)),
+        olakeState);
+  }
+
+  /** One that was given of the flags that make sense only for a single run. */
+  Optional<String> singleRunFlag() {
+    return firstGiven(
+        Map.of(
+            "--dry-run",
+            dryRun,
+            "--full-refresh",
+            fullRefresh,
+            "--reload",
+            reload != null,
+            "--compact",
+            compact));
+  }
+
+  private static Optional<String> firstGiven(Map<String, Boolean> flags) {
+    return flags.entrySet().stream()
+        .filter(Map.Entry::getValue)
+        .map(Map.Entry::getKey)
+        .sorted()
+        .findFirst();
   }
 
   boolean isDryRun() {
     return dryRun;
   }
 
-  private Result conclude(
-      Job job,
-      Streams streams,
-      List<StreamSummary> summaries,
-      List<Compactor.Result> compacted,
-      Duration took) {
-    ExitCode code =
-        ExitCode.worst(
-            Stream.concat(
-                summaries.stream().map(failOn::exitCode),
-                Stream.of(CompactCommand.exitCode(compacted))));
-    Map<String, Object> summary =
-        JsonViews.sync(job.namespace(), dryRun, took, summaries, streams.warnings(), compacted);
-    ExitCode saved = save(summary, code);
+  private Result conclude(Job job, RunSummary run) {
+    Map<String, Object> summary = JsonViews.sync(job.namespace(), dryRun, run);
+    ExitCode saved = save(summary, exitCode(run));
     if (command.json) {
       command.console.printJson(JsonViews.withExitCode(summary, saved));
     } else {
       TextViews text = new TextViews(command.console);
-      text.sync(job.namespace(), dryRun, took, summaries);
-      text.compaction(compacted);
+      text.sync(job.namespace(), dryRun, run.took(), run.streams());
+      text.compaction(run.compacted());
     }
-    for (StreamSummary stream : summaries) {
-      if (stream.failure() != null) {
-        command.report(stream.stream() + ": ", stream.failure());
-      }
-    }
-    return new Result(saved, took, summaries);
+    failures(run).forEach(command::report);
+    return new Result(saved, run.took(), run.streams());
+  }
+
+  ExitCode exitCode(RunSummary run) {
+    return ExitCode.worst(
+        Stream.concat(
+            run.streams().stream().map(failOn::exitCode),
+            failures(run).values().stream().map(ExitCode::of)));
+  }
+
+  /** Each under the words that go before it. */
+  static Map<String, Failure> failures(RunSummary run) {
+    Map<String, Failure> failures = new LinkedHashMap<>();
+    BiConsumer<String, @Nullable Failure> add =
+        (subject, failure) ->
+            Optional.ofNullable(failure).ifPresent(known -> failures.put(subject, known));
+    run.streams().forEach(stream -> add.accept(stream.stream() + ": ", stream.failure()));
+    run.compacted()
+        .forEach(table -> add.accept("upkeep of " + table.table() + ": ", table.failure()));
+    add.accept("", run.failure());
+    return failures;
   }
 
   /** The source decides where a report may go, even if the rest of the job is at fault. */
@@ -151,7 +230,7 @@ final class SyncRun {
   }
 
   /** Saves the report, if one is wanted. The run fails if it cannot. */
-  private ExitCode save(Map<String, Object> summary, ExitCode code) {
+  ExitCode save(Map<String, Object> summary, ExitCode code) {
     try {
       report()
           .filter(report -> !report.isInSource())

@@ -5,11 +5,16 @@ import dev.firn.inspect.Discovery;
 import dev.firn.job.Words;
 import dev.firn.maintain.Compactor;
 import dev.firn.schema.Fault;
+import dev.firn.schema.OwnColumns;
 import dev.firn.sync.StreamSummary;
+import dev.firn.sync.Waiting;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** Results as people read them. */
 final class TextViews {
@@ -37,14 +42,42 @@ final class TextViews {
       grid.print(console);
     }
     for (StreamSummary stream : streams) {
-      if (!stream.notes().isEmpty() || !stream.held().isEmpty()) {
-        console.print("");
-        console.print(stream.stream());
-        details(stream.stream(), stream.notes(), stream.held(), dryRun ? "would be held" : "held");
-      }
+      remarks(stream.stream(), stream.notes(), stream.held(), dryRun ? "would be held" : "held");
     }
     console.print("");
     console.print(conclusion(namespace, dryRun, took, streams));
+  }
+
+  /** A stream's paragraph, if there is anything to say. */
+  void remarks(String stream, List<String> notes, SortedMap<String, Fault> held, String verdict) {
+    if (!notes.isEmpty() || !held.isEmpty()) {
+      console.print("");
+      console.print(stream);
+      details(stream, notes, held, verdict);
+    }
+  }
+
+  /** For a log: a line for each stream that a watcher's turn has loaded or held files of. */
+  void turn(List<StreamSummary> streams, boolean first) {
+    for (StreamSummary stream : streams) {
+      if (first || stream.filesLoaded() + stream.filesAdopted() + stream.filesNewlyHeld() > 0) {
+        console.print(
+            String.format(
+                Locale.ROOT,
+                "%s %s: loaded %s from %s (%.1f s); %s held",
+                OwnColumns.fileTime(Instant.now()),
+                stream.stream(),
+                Words.count(stream.rows(), "row"),
+                Words.count(stream.filesLoaded(), "file"),
+                stream.took().toMillis() / 1000.0,
+                Words.number(stream.held().size())));
+        details(
+            stream.stream(),
+            stream.notes(),
+            first || stream.filesNewlyHeld() > 0 ? stream.held() : new TreeMap<>(),
+            "held");
+      }
+    }
   }
 
   private static String conclusion(
@@ -52,6 +85,12 @@ final class TextViews {
     long files = streams.stream().mapToLong(StreamSummary::filesLoaded).sum();
     long rows = streams.stream().mapToLong(StreamSummary::rows).sum();
     long held = streams.stream().mapToLong(stream -> stream.held().size()).sum();
+    long pending =
+        streams.stream()
+            .map(StreamSummary::pending)
+            .filter(Objects::nonNull)
+            .mapToLong(Waiting::files)
+            .sum();
     long failed = streams.stream().filter(stream -> stream.failure() != null).count();
     String loaded = dryRun ? "A sync would load " : "Loaded ";
     String nothing = held + failed == 0 ? "Nothing new for " : loaded + "nothing into ";
@@ -67,6 +106,7 @@ final class TextViews {
             : " %s held: each loads once it or its settings are mended."
                 .formatted(Words.count(held, "file")))
         + (failed == 0 ? "" : " %s failed.".formatted(Words.count(failed, "stream")))
+        + (pending == 0 ? "" : " %s still to load.".formatted(Words.count(pending, "file")))
         + (dryRun ? " This was a dry run: nothing has changed." : "");
   }
 
@@ -106,17 +146,24 @@ final class TextViews {
 
   void compaction(List<Compactor.Result> results) {
     for (Compactor.Result result : results) {
-      if (result.failure() == null) {
+      Compactor.Rewritten merged = result.rewritten();
+      if (merged.files() > 0) {
         console.print(
-            result.filesRewritten() == 0
-                ? result.table() + ": nothing to compact"
-                : "%s: compacted %s (%s) into %s"
-                    .formatted(
-                        result.table(),
-                        Words.count(result.filesRewritten(), "data file"),
-                        Words.size(result.bytesRewritten()),
-                        Words.number(result.filesAdded())));
+            "%s: compacted %s (%s) into %s"
+                .formatted(
+                    result.table(),
+                    Words.count(merged.files(), "data file"),
+                    Words.size(merged.bytes()),
+                    Words.number(merged.into())));
+      } else if (result.failure() == null && result.snapshotsExpired() == 0) {
+        console.print(result.table() + ": nothing to compact");
       }
+      if (result.snapshotsExpired() > 0) {
+        console.print(
+            "%s: expired %s"
+                .formatted(result.table(), Words.count(result.snapshotsExpired(), "snapshot")));
+      }
+      result.notes().forEach(note -> console.print("  note: " + note));
     }
   }
 }

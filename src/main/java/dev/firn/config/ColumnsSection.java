@@ -4,9 +4,11 @@ import dev.firn.job.ServiceRules;
 import dev.firn.schema.ColumnChoice;
 import dev.firn.schema.Fault;
 import dev.firn.schema.Names;
+import dev.firn.schema.Upsert;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the settings that choose, rename and compute a stream's columns. */
 final class ColumnsSection {
@@ -17,9 +19,10 @@ final class ColumnsSection {
   /**
    * Reads the choice.
    *
-   * @param always the columns that key and partition_by name
+   * @param always the columns that key, order_by and partition_by name
    */
-  static ColumnChoice read(Section stream, List<String> always, ServiceRules rules) {
+  static ColumnChoice read(
+      Section stream, List<String> always, @Nullable Upsert upsert, ServiceRules rules) {
     Section renameSection = stream.section("rename");
     Map<String, String> renames = new LinkedHashMap<>();
     for (String key : renameSection.keys()) {
@@ -50,7 +53,8 @@ final class ColumnsSection {
                 .text("json_column")
                 .map(name -> column(stream, "json_column", name))
                 .orElse(null),
-            always);
+            always,
+            upsert);
     requireAgreement(stream, choice);
     return choice;
   }
@@ -60,7 +64,7 @@ final class ColumnsSection {
       if (!choice.isChosen(name)) {
         throw stream.problem(
             choice.dropped().contains(name) ? "drop_columns" : "columns",
-            "leaves out %s, which key or partition_by needs. Keep it.".formatted(name));
+            "leaves out %s, which %s needs. Keep it.".formatted(name, choice.columnSettings()));
       }
     }
     String json = choice.jsonColumn();

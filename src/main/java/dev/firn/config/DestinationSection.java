@@ -50,14 +50,14 @@ final class DestinationSection {
     if (!destination.has("type") && Stream.of("account", "pat", "uri").anyMatch(destination::has)) {
       throw destination.missing("type", "These keys belong to type: horizon or type: rest.");
     }
-    destination.allowing(COMMON_KEYS + "warehouse", "");
+    destination.allowing(COMMON_KEYS + "warehouse");
     return destination
         .path("warehouse")
         .map(warehouse -> new Destination.Local(warehouse, properties(destination)));
   }
 
   private static Destination rest(Section destination) {
-    destination.allowing(COMMON_KEYS + "uri warehouse credential token scope", "");
+    destination.allowing(COMMON_KEYS + "uri warehouse credential token scope");
     if (destination.has("credential") && destination.has("token")) {
       throw destination.problem("token", "cannot be used with credential. Keep one.");
     }
@@ -73,7 +73,7 @@ final class DestinationSection {
   }
 
   private static Destination glue(Section destination) {
-    destination.allowing(COMMON_KEYS + "warehouse region catalog_id", "");
+    destination.allowing(COMMON_KEYS + "warehouse region catalog_id");
     return new Destination.Glue(
         destination
             .value(
@@ -90,7 +90,7 @@ final class DestinationSection {
   }
 
   private static Destination s3Tables(Section destination) {
-    destination.allowing(COMMON_KEYS + "table_bucket_arn via", "");
+    destination.allowing(COMMON_KEYS + "table_bucket_arn via");
     Matcher arn =
         destination
             .value(
@@ -109,7 +109,7 @@ final class DestinationSection {
   }
 
   private static Destination custom(Section destination) {
-    destination.allowing(COMMON_KEYS, "");
+    destination.allowing(COMMON_KEYS);
     Map<String, String> properties = properties(destination);
     if (!properties.containsKey("type") && !properties.containsKey("catalog-impl")) {
       throw destination

@@ -26,8 +26,7 @@ final class HorizonSection {
     destination.allowing(
         DestinationSection.COMMON_KEYS
             + "account uri database role region user passphrase "
-            + String.join(" ", SIGN_INS),
-        "");
+            + String.join(" ", SIGN_INS));
     Optional<String> account =
         destination.value(
             "account", HorizonSection::account, "an account identifier such as myorg-myaccount");

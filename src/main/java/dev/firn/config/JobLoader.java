@@ -69,7 +69,7 @@ public final class JobLoader {
   Job load(Node.Mapping job, @Nullable String file, List<String> selected) {
     Section root =
         new Section("", job, substitution)
-            .allowing("name source destination defaults streams", "watch");
+            .allowing("name source destination watch defaults streams");
     String name = root.text("name").orElseGet(() -> defaultName(file));
     Optional<SourceSettings> source = SourceSection.read(root.section("source"));
     Section destinationSection = root.section("destination");
@@ -83,15 +83,12 @@ public final class JobLoader {
           "path", "belongs to one stream. Set it under streams, or put it in source.url.");
     }
     StreamSettings defaultSettings = StreamSection.read(defaults, rules);
-    Section named = root.section("streams");
-    Map<String, StreamSettings> streams = new LinkedHashMap<>();
-    named
-        .keys()
-        .forEach(
-            stream ->
-                streams.put(
-                    stream, StreamSection.read(named.section(stream).over(defaults), rules)));
-
+    Map<String, StreamSettings> streams = streams(root.section("streams"), defaults, rules);
+    if (streams.isEmpty()) { // Otherwise each stream may bring its own.
+      StreamSection.requireKey(defaults, defaultSettings);
+    }
+    StreamSection.requireUpsert(
+        defaults, Stream.concat(Stream.of(defaultSettings), streams.values().stream()).toList());
     String namespace =
         destinationSection
             .text("namespace")
@@ -103,9 +100,23 @@ public final class JobLoader {
         destination,
         namespace,
         root.section("source").count("stream_depth", 0).orElse(1),
+        WatchSection.read(root.section("watch"), root.section("source")),
         defaultSettings,
         streams,
         new LinkedHashSet<>(selected));
+  }
+
+  private static Map<String, StreamSettings> streams(
+      Section named, Section defaults, ServiceRules rules) {
+    Map<String, StreamSettings> streams = new LinkedHashMap<>();
+    for (String name : named.keys()) {
+      Section own = named.section(name);
+      StreamSettings settings = StreamSection.read(own.over(defaults), rules);
+      StreamSection.requireKey(own, settings);
+      StreamSection.requireUpsert(own, List.of(settings));
+      streams.put(name, settings);
+    }
+    return streams;
   }
 
   private Node.Mapping read(@Nullable String file) {

@@ -35,7 +35,7 @@ final class ReadingSection {
 
   static ReadSettings read(Section stream, ValueRules values) {
     String format = oneOf(stream, "format", Formats.names());
-    Section json = stream.section("json").allowing("records_path flatten", "");
+    Section json = stream.section("json").allowing("records_path flatten");
     return new ReadSettings(
         format,
         oneOf(stream, "compression", Unpacker.compressions()),
@@ -49,7 +49,7 @@ final class ReadingSection {
         new ReadSettings.Json(
             json.text("records_path").orElse(null), json.flag("flatten").orElse(false)),
         xml(stream.section("xml")),
-        stream.section("excel").allowing("sheet", "").text("sheet").orElse(null),
+        stream.section("excel").allowing("sheet").text("sheet").orElse(null),
         widths(stream.section("fixed_width"), "fixed_width".equals(format)),
         stream.flag("path_columns").orElse(true),
         limits(stream.section("limits")),
@@ -75,8 +75,7 @@ final class ReadingSection {
 
   private static ReadSettings.Csv csv(Section csv) {
     csv.allowing(
-        "delimiter quote escape comment header column_names skip_rows skip_footer pad_short_rows",
-        "");
+        "delimiter quote escape comment header column_names skip_rows skip_footer pad_short_rows");
     char quote =
         character(csv, "quote").orElse(csv.isEmptyText("quote") ? ReadSettings.Csv.NO_QUOTE : '"');
     // A quote that escapes itself is RFC 4180's own way.
@@ -124,7 +123,7 @@ final class ReadingSection {
    * The schema's text is in the settings, so executors need no file, and mending it clears holds.
    */
   private static ReadSettings.Xml xml(Section xml) {
-    xml.allowing("row_tag xsd", "");
+    xml.allowing("row_tag xsd");
     try {
       return new ReadSettings.Xml(
           xml.text("row_tag").orElse(null),
@@ -137,7 +136,7 @@ final class ReadingSection {
   }
 
   private static Map<String, Integer> widths(Section fixed, boolean needed) {
-    Section section = fixed.allowing("widths", "").section("widths");
+    Section section = fixed.allowing("widths").section("widths");
     Map<String, Integer> widths = new LinkedHashMap<>();
     section
         .keys()
@@ -150,7 +149,7 @@ final class ReadingSection {
   }
 
   private static ReadSettings.Limits limits(Section limits) {
-    limits.allowing("record_size columns nesting expansion", "");
+    limits.allowing("record_size columns nesting expansion");
     long recordSize =
         limits
             .value(

@@ -6,13 +6,11 @@ import dev.firn.job.Words;
 import dev.firn.schema.Fault;
 import java.nio.file.Path;
 import java.time.DateTimeException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -30,37 +28,18 @@ final class Section {
     this.substitution = substitution;
   }
 
-  /**
-   * Refuses every other key.
-   *
-   * @param known the keys that are read, separated by spaces
-   * @param unsupported keys that are refused as such; "mode=append" lets that one value through,
-   *     since it is what happens anyway
-   */
-  Section allowing(String known, String unsupported) {
+  /** Refuses every key but these, which are separated by spaces. */
+  Section allowing(String known) {
     List<String> keys = List.of(StringUtils.split(known));
-    Map<String, String> refused = new LinkedHashMap<>();
-    for (String item : StringUtils.split(unsupported)) {
-      refused.put(StringUtils.substringBefore(item, "="), StringUtils.substringAfter(item, "="));
-    }
     for (String key : keys()) {
-      String only = refused.get(key);
-      if (only != null && only.isEmpty()) {
-        throw problem(key, "is not supported by this version of firn. Remove it.");
-      }
-      if (only != null && !only.equalsIgnoreCase(text(key).orElse(only))) {
-        throw problem(key, "can only be %s in this version of firn.".formatted(only));
-      }
-      if (only == null && StringUtils.containsAny(key, ":=")) {
+      if (StringUtils.containsAny(key, ":=")) {
         // What follows may be a secret.
         throw Failure.needsPerson(
             "%s: %s needs a colon and a space before its value."
                 .formatted(place(key).origin(), name(key.split("[:=]", 2)[0])));
       }
-      if (only == null && !keys.contains(key)) {
-        String nearest =
-            Words.nearest(key, Stream.concat(keys.stream(), refused.keySet().stream()).toList())
-                .orElseThrow();
+      if (!keys.contains(key)) {
+        String nearest = Words.nearest(key, keys).orElseThrow();
         throw problem(
             key,
             "is not a known key. Did you mean %s? The keys here are %s."

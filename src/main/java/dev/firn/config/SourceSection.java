@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class SourceSection {
   private static final String S3_KEYS =
       "region endpoint access_key_id secret_access_key session_token ";
-  private static final String ROLE_KEYS = "role_arn external_id ";
+
+  /** Those that Hadoop's connector has no use for. */
+  private static final String SDK_KEYS = "role_arn external_id queue_url queue_endpoint ";
+
   private static final String A_SOURCE =
       "s3://bucket/prefix/, a Hadoop URL such as gs://bucket/prefix/, or a local folder";
   private static final Pattern S3_URL =
@@ -32,8 +35,7 @@ final class SourceSection {
   private SourceSection() {}
 
   static Optional<SourceSettings> read(Section source) {
-    source.allowing(
-        "url stream_depth requester_pays " + S3_KEYS + ROLE_KEYS, "queue_url queue_endpoint");
+    source.allowing("url stream_depth requester_pays " + S3_KEYS + SDK_KEYS);
     if (source.keys().isEmpty()) {
       return Optional.empty();
     }
@@ -45,7 +47,7 @@ final class SourceSection {
       return Optional.of(s3(source, s3.group(1), Objects.toString(s3.group(2), "")));
     }
     if (url.startsWith("s3a://") && HADOOP_URL.matcher(url).matches()) {
-      refuse(source, ROLE_KEYS);
+      refuse(source, SDK_KEYS);
       return Optional.of(hadoop(url, s3aProperties(source), keys(source)));
     }
     SourceSettings settings =
@@ -56,7 +58,7 @@ final class SourceSection {
                     .value("url", text -> Values.path(text, source.place("url").folder()), A_SOURCE)
                     .orElseThrow()
                     .toString());
-    refuse(source, S3_KEYS + ROLE_KEYS + (requesterPays(source) ? "requester_pays" : ""));
+    refuse(source, S3_KEYS + SDK_KEYS + (requesterPays(source) ? "requester_pays" : ""));
     return Optional.of(settings);
   }
 
@@ -66,7 +68,7 @@ final class SourceSection {
         throw source.problem(
             key,
             "applies only to an s3:// source%s. Remove it, or correct source.url."
-                .formatted(ROLE_KEYS.contains(key) ? "" : " or an s3a:// one"));
+                .formatted(SDK_KEYS.contains(key) ? "" : " or an s3a:// one"));
       }
     }
   }

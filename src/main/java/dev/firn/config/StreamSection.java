@@ -1,12 +1,17 @@
 package dev.firn.config;
 
+import dev.firn.job.OnRewrite;
 import dev.firn.job.ServiceRules;
 import dev.firn.job.StreamSettings;
 import dev.firn.job.TableLayout;
+import dev.firn.job.UpkeepSettings;
 import dev.firn.schema.OwnColumns;
+import dev.firn.schema.Upsert;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -15,8 +20,11 @@ final class StreamSection {
   private static final int DEFAULT_BATCH_FILES = 50_000;
   private static final long DEFAULT_BATCH_BYTES = 20L << 30;
 
-  /** Whether each mode is a full refresh. */
-  private static final Map<String, Boolean> MODES = Map.of("append", false, "full_refresh", true);
+  private enum Mode {
+    APPEND,
+    UPSERT,
+    FULL_REFRESH
+  }
 
   private StreamSection() {}
 
@@ -25,12 +33,30 @@ final class StreamSection {
         ColumnsSection.KEYS
             + ReadingSection.KEYS
             + RulesSection.KEYS
-            + "enabled path table pattern exclude modified_after mode key partition_by table_properties max_batch_files max_batch_size",
-        "on_rewrite=append order_by delete_when compact_after");
+            + "enabled path table pattern exclude modified_after mode on_rewrite key order_by delete_when "
+            + "partition_by table_properties max_batch_files max_batch_size compact_after expire_snapshots");
+    Mode mode =
+        stream
+            .value(
+                "mode",
+                text -> Mode.valueOf(text.toUpperCase(Locale.ROOT)),
+                "append, upsert or full_refresh")
+            .orElse(Mode.APPEND);
     TableLayout layout = LayoutSection.read(stream, rules);
     List<String> key = ColumnsSection.columns(stream, "key");
+    Upsert upsert =
+        mode != Mode.UPSERT
+            ? null
+            : new Upsert(
+                key,
+                ColumnsSection.columns(stream, "order_by"),
+                stream.text("delete_when").orElse(null));
     List<String> always =
-        Stream.concat(key.stream(), layout.partitions().stream().map(TableLayout.Partition::column))
+        Stream.of(
+                key,
+                upsert == null ? List.<String>of() : upsert.orderBy(),
+                layout.partitions().stream().map(TableLayout.Partition::column).toList())
+            .flatMap(List::stream)
             .filter(name -> !OwnColumns.contains(name))
             .distinct()
             .toList();
@@ -59,15 +85,65 @@ final class StreamSection {
         stream
             .value("max_batch_size", Values::size, "a size such as 500MB")
             .orElse(DEFAULT_BATCH_BYTES),
+        mode == Mode.FULL_REFRESH,
         stream
             .value(
-                "mode",
-                text -> MODES.get(text.toLowerCase(Locale.ROOT)),
-                "append or full_refresh in this version of firn")
-            .orElse(false),
+                "on_rewrite",
+                text -> OnRewrite.valueOf(text.toUpperCase(Locale.ROOT)),
+                "append, replace or skip")
+            .orElse(OnRewrite.APPEND),
         key,
         layout,
+        upkeep(stream, rules),
         ReadingSection.read(
-            stream, RulesSection.read(stream, ColumnsSection.read(stream, always, rules))));
+            stream, RulesSection.read(stream, ColumnsSection.read(stream, always, upsert, rules))));
+  }
+
+  private static UpkeepSettings upkeep(Section stream, ServiceRules rules) {
+    Optional<Duration> age =
+        unlessOff(stream, "expire_snapshots")
+            .flatMap(key -> stream.value(key, Values::duration, "off, or " + Values.A_DURATION));
+    stream.refuseIf(
+        "expire_snapshots",
+        age.flatMap(unused -> rules.whoExpiresSnapshots())
+            .map("cannot be set, as %s. Remove it."::formatted));
+    return new UpkeepSettings(
+        unlessOff(stream, "compact_after")
+            .flatMap(
+                key ->
+                    stream.value(
+                        key,
+                        text -> Values.count(text, 2),
+                        "off, or a number of data files of at least 2"))
+            .orElse(null),
+        age.orElse(null));
+  }
+
+  private static Optional<String> unlessOff(Section stream, String key) {
+    return stream
+        .text(key)
+        .filter(text -> !Boolean.FALSE.equals(Values.flag(text)))
+        .map(text -> key);
+  }
+
+  /**
+   * Refuses what only an upsert obeys, where there is none.
+   *
+   * @param own the section as it is written
+   * @param reached the settings of the streams that it stands for
+   */
+  static void requireUpsert(Section own, Collection<StreamSettings> reached) {
+    for (String key : List.of("order_by", "delete_when")) {
+      if (own.has(key) && reached.stream().allMatch(stream -> stream.upsert() == null)) {
+        throw own.problem(key, "applies only with mode: upsert. Set that, or remove it.");
+      }
+    }
+  }
+
+  static void requireKey(Section stream, StreamSettings settings) {
+    if (settings.enabled() && settings.upsert() != null && settings.key().isEmpty()) {
+      throw stream.missing(
+          "key", "With mode: upsert it names the columns that identify a row, as in key: [id].");
+    }
   }
 }

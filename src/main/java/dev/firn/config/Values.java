@@ -3,12 +3,14 @@ package dev.firn.config;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -17,7 +19,10 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Parsers of single values. Each gives null, or throws, for one that is not valid. */
-final class Values {
+public final class Values {
+  public static final String A_DURATION = "a length of time such as 30s, 15m, 12h or 7d";
+
+  private static final Pattern DURATION = Pattern.compile("(\\d{1,5})\\s*(ms|s|m|h|d)");
   private static final Pattern SIZE =
       Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(?:([kmgt])i?)?b?", Pattern.CASE_INSENSITIVE);
 
@@ -46,7 +51,7 @@ final class Values {
   }
 
   /** Units are powers of 1024, as in Spark. */
-  static @Nullable Long size(String text) {
+  public static @Nullable Long size(String text) {
     Matcher size = SIZE.matcher(text.strip());
     if (!size.matches()) {
       return null;
@@ -61,8 +66,25 @@ final class Values {
     return bytes > 0 ? bytes : null;
   }
 
+  /** It needs its unit, since a wrong guess could expire a week's snapshots. */
+  public static @Nullable Duration duration(String text) {
+    Matcher parts = DURATION.matcher(text.strip());
+    if (!parts.matches()) {
+      return null;
+    }
+    return Duration.of(
+        Long.parseLong(parts.group(1)),
+        switch (parts.group(2)) {
+          case "ms" -> ChronoUnit.MILLIS;
+          case "s" -> ChronoUnit.SECONDS;
+          case "m" -> ChronoUnit.MINUTES;
+          case "h" -> ChronoUnit.HOURS;
+          default -> ChronoUnit.DAYS;
+        });
+  }
+
   /** A date or a time; in UTC unless it has an offset. */
-  static Instant instant(String text) {
+  public static Instant instant(String text) {
     String iso = text.strip().replaceFirst(" ", "T");
     if (!iso.contains("T")) {
       return LocalDate.parse(iso).atStartOfDay().toInstant(ZoneOffset.UTC);

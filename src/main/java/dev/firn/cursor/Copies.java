@@ -6,11 +6,10 @@ import dev.firn.source.SourceFile;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 
@@ -18,25 +17,33 @@ import java.util.function.BiPredicate;
 public final class Copies {
   private Copies() {}
 
-  /** Those that have the path within their stream, and the size, of a loaded file. */
-  public static List<SourceFile> among(
+  /** Those that have the path within their stream, and the size, of a loaded file, with its URL. */
+  public static Map<SourceFile, String> among(
       List<SourceFile> pending, Source source, FileStream stream, CursorIndex index) {
-    Set<SourceFile> copies = new LinkedHashSet<>();
+    Map<SourceFile, String> copies = new LinkedHashMap<>();
     pending.stream()
         .filter(file -> index.mayHaveSize(file.url(), file.size()))
-        .forEach(copies::add);
+        .forEach(file -> copies.put(file, file.url()));
     if (index.isInDoubt(stream.name())
         || index.loadedUrls().noneMatch(url -> stream.holds(source, url))) {
       // Another folder of this source that feeds the table may well have such a name and size.
       BiPredicate<String, SourceFile> alike =
           (url, file) ->
               (!stream.aloneInTable() && url.startsWith(source.url()))
-                  ? index.isNewest(url, file.version())
+                  ? index.files().of(url).isNewest(file.version())
                   : index.mayHaveSize(url, file.size());
       formerFolder(pending, source, stream, index, alike)
-          .ifPresent(folder -> copies.addAll(folder.getValue()));
+          .ifPresent(
+              folder ->
+                  folder
+                      .getValue()
+                      .forEach(
+                          file ->
+                              copies.putIfAbsent(
+                                  file,
+                                  folder.getKey() + stream.pathWithin(source, file).substring(1))));
     }
-    return List.copyOf(copies);
+    return copies;
   }
 
   /**
@@ -45,7 +52,11 @@ public final class Copies {
   public static Optional<String> originOfMost(
       List<SourceFile> pending, Source source, FileStream stream, CursorIndex index) {
     return formerFolder(
-            pending, source, stream, index, (url, file) -> index.isNewest(url, file.version()))
+            pending,
+            source,
+            stream,
+            index,
+            (url, file) -> index.files().of(url).isNewest(file.version()))
         .filter(folder -> 2 * folder.getValue().size() > pending.size())
         .map(Map.Entry::getKey);
   }

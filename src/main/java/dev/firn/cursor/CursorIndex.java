@@ -1,14 +1,14 @@
 package dev.firn.cursor;
 
-import dev.firn.job.Tally;
+import dev.firn.job.OnRewrite;
 import dev.firn.schema.Fault;
 import dev.firn.schema.Habits;
 import dev.firn.schema.Header;
 import dev.firn.schema.Spellings;
 import dev.firn.source.SourceFile;
+import dev.firn.write.Pin;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -20,33 +20,11 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.ObjectUtils;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /** What the cursor says about one table: for each listed file, whether it is still to be loaded. */
 public final class CursorIndex {
-
-  /**
-   * Where a listed file stands. File times play no part, so late and same-second files are found.
-   */
-  public sealed interface Standing {
-    record Done() implements Standing {}
-
-    record Held(Fault fault) implements Standing {}
-
-    record Pending() implements Standing {}
-  }
-
-  /** An adoption counts as later than the batch that was the mark when it was made. */
-  private record Load(String version, @Nullable Long size, Instant batch, Instant adoptedAt) {
-    private static final Comparator<Load> ORDER =
-        Comparator.comparing(Load::batch).thenComparing(Load::adoptedAt);
-
-    boolean isAdopted() {
-      return !adoptedAt.equals(Instant.MIN);
-    }
-  }
 
   private record FileVersion(String url, String version) {}
 
@@ -54,10 +32,11 @@ public final class CursorIndex {
 
   private final UUID cursor;
   private final TableKey table;
-  private final Map<String, Load> newestLoads = new HashMap<>();
+  private final Ledger files = new Ledger();
+  private final Merges merges = new Merges();
 
-  /** For each file that was loaded more than once, the batch before its newest. */
-  private final Map<String, Instant> reloaded = new TreeMap<>();
+  /** The cursor table's data files whose entries are in here. */
+  private final Set<String> sources = new HashSet<>();
 
   private final Map<Verdict, Fault> holds = new HashMap<>();
   private final Set<FileVersion> everHeld = new HashSet<>();
@@ -68,7 +47,8 @@ public final class CursorIndex {
   private Habits habits = Habits.NONE;
   private @Nullable Instant mark;
   private Instant lastMarker = Instant.MIN;
-  private Instant lastRefresh = Instant.MIN;
+  private Instant lastRefreshMarker = Instant.MIN;
+  private @Nullable Long accountedFor;
   private boolean inherited;
   private boolean fromOlake;
   private long inheritedSequence;
@@ -78,26 +58,27 @@ public final class CursorIndex {
     this.table = table;
   }
 
-  void add(CursorRows.Recorded recorded) {
+  void add(Recorded recorded) {
     if (recorded.entry() instanceof Entry.Loaded loaded) {
-      addLoad(loaded.url(), new Load(loaded.version(), loaded.size(), loaded.batch(), Instant.MIN));
+      files.update(loaded.url(), file -> file.add(Load.of(loaded)));
       moveMark(loaded.batch());
     } else if (recorded.entry() instanceof Entry.Adopted adopted) {
-      SourceFile file = adopted.file();
-      addLoad(
-          file.url(),
-          new Load(
-              file.version(),
-              file.size(),
-              Objects.requireNonNullElse(adopted.mark(), Instant.EPOCH),
-              recorded.at()));
+      files.update(adopted.file().url(), file -> file.add(Load.of(adopted, recorded.at())));
+    } else if (recorded.entry() instanceof Entry.Marker marker) {
+      addMarker(marker);
+    } else if (recorded.entry() instanceof Entry.Removed removed) {
+      files.update(removed.file().url(), file -> file.add(removed));
+      lastMarker = later(lastMarker, removed.file().batch());
+      if (removed.hadRows()) {
+        moveMark(removed.file().batch());
+      }
     } else if (recorded.entry() instanceof Entry.Held held) {
       holds.put(verdict(held.file(), held.conditions()), held.fault());
       everHeld.add(new FileVersion(held.file().url(), held.file().version()));
     } else if (recorded.entry() instanceof Entry.Empty empty) {
       empties.add(emptiness(empty.file(), empty.conditions()));
     } else {
-      addFact(recorded.entry(), recorded.at().truncatedTo(ChronoUnit.MICROS));
+      addFact(recorded.entry(), recorded.at());
     }
   }
 
@@ -110,10 +91,9 @@ public final class CursorIndex {
       habits = habits.and(shown.habits());
     } else if (entry instanceof Entry.Refreshing marker) {
       lastMarker = later(lastMarker, marker.batch());
+      lastRefreshMarker = later(lastRefreshMarker, marker.batch());
     } else if (entry instanceof Entry.Refreshed refresh) {
-      lastRefresh = later(lastRefresh, refresh.batch());
-      newestLoads.values().removeIf(load -> load.batch().isBefore(lastRefresh));
-      reloaded.values().removeIf(batch -> batch.isBefore(lastRefresh));
+      files.refreshed(refresh.batch());
       moveMark(refresh.batch());
     } else if (entry instanceof Entry.Inherited rows) {
       inherited = true;
@@ -124,29 +104,43 @@ public final class CursorIndex {
     }
   }
 
-  private void addLoad(String url, Load load) {
-    if (load.batch().isBefore(lastRefresh)) {
-      return;
-    }
-    Load known = newestLoads.get(url);
-    Load newest = known == null || Load.ORDER.compare(load, known) > 0 ? load : known;
-    newestLoads.put(url, newest);
-    if (known != null && !known.batch().equals(load.batch()) && !newest.isAdopted()) {
-      reloaded.merge(url, ObjectUtils.min(known.batch(), load.batch()), CursorIndex::later);
+  private void addMarker(Entry.Marker marker) {
+    Instant time = marker.file().batch();
+    files.update(marker.file().url(), file -> file.add(marker));
+    lastMarker = later(lastMarker, time);
+    if (marker.kind() == Entry.Marker.Kind.MERGING
+        && marker.attempt() != null
+        && (mark == null || time.isAfter(mark))) {
+      merges.add(marker.attempt(), marker.file());
     }
   }
 
   private void moveMark(Instant batch) {
     mark = mark == null ? batch : later(mark, batch);
+    merges.forgetUpTo(mark);
   }
 
   private static Instant later(Instant one, Instant other) {
     return one.isAfter(other) ? one : other;
   }
 
-  public Standing standing(SourceFile file, Conditions conditions) {
-    if (isNewest(file.url(), file.version()) || empties.contains(emptiness(file, conditions))) {
-      return new Standing.Done();
+  public Standing standing(SourceFile file, Conditions conditions, OnRewrite onRewrite) {
+    FileHistory history = files.of(file.url());
+    if (history.isUnloaded(file.version())) {
+      return Standing.Done.UNLOADED;
+    }
+    if (!history.awaitsReplacing() && !history.awaitsMerging()) {
+      // A load of no rows lasts only as long as the settings under which the file was empty.
+      if (history.isNewest(file.version()) && history.loads().last().hasRows()) {
+        return Standing.Done.LOADED;
+      }
+      if (onRewrite == OnRewrite.SKIP && history.hasRows()) {
+        return Standing.Done.SKIPPED;
+      }
+      if (empties.contains(emptiness(file, conditions))
+          && !(onRewrite == OnRewrite.REPLACE && history.hasRows())) {
+        return Standing.Done.EMPTY;
+      }
     }
     Fault fault = holds.get(verdict(file, conditions));
     return fault != null ? new Standing.Held(fault) : new Standing.Pending();
@@ -157,38 +151,60 @@ public final class CursorIndex {
     return everHeld.contains(new FileVersion(file.url(), file.version()));
   }
 
-  /** Whether some version of this file has rows in the table. */
-  public boolean wasLoaded(String url) {
-    return newestLoads.containsKey(url);
+  public Ledger files() {
+    return files;
   }
 
-  /** Whether this is the version of a file that was loaded last. */
-  public boolean isNewest(String url, String version) {
-    Load newest = newestLoads.get(url);
-    return newest != null && newest.version().equals(version);
+  /** Whether some version of this file has rows in the table. */
+  public boolean wasLoaded(String url) {
+    return files.of(url).hasRows();
   }
 
   public boolean has(Entry.Loaded entry) {
-    Load newest = newestLoads.get(entry.url());
-    return newest != null
-        && newest.version().equals(entry.version())
-        && newest.batch().equals(entry.batch());
+    return files
+        .of(entry.url())
+        .newest()
+        .filter(
+            load -> load.version().equals(entry.version()) && load.batch().equals(entry.batch()))
+        .isPresent();
   }
 
   /** Whether a loaded file has this size. Recovery does not learn that of a file that has gone. */
-  public boolean mayHaveSize(String url, long size) {
-    Load newest = newestLoads.get(url);
-    return newest != null && (newest.size() == null || newest.size() == size);
+  boolean mayHaveSize(String url, long size) {
+    return files
+        .of(url)
+        .newest()
+        .filter(load -> load.size() == null || load.size() == size)
+        .isPresent();
   }
 
   /** Whether a full refresh may have landed without being recorded. */
   public boolean isRefreshUnfinished() {
-    return lastMarker.isAfter(lastRefresh);
+    return lastRefreshMarker.isAfter(files.lastRefresh());
+  }
+
+  /**
+   * Notes that every batch up to this snapshot is recorded, so recovery has nothing to look for.
+   */
+  public void accountFor(@Nullable Long snapshot) {
+    accountedFor = snapshot;
+  }
+
+  boolean accountsFor(Pin pin) {
+    return Objects.equals(accountedFor, pin.head());
+  }
+
+  Merges merges() {
+    return merges;
+  }
+
+  Set<String> sources() {
+    return sources;
   }
 
   /** Whether nothing is known of the table's rows, as when the cursor table is new. */
   public boolean isBlank() {
-    return newestLoads.isEmpty() && mark == null && !inherited;
+    return mark == null && !inherited && loadedUrls().findAny().isEmpty();
   }
 
   /** Whether the table may hold this stream's files without the cursor knowing of them. */
@@ -225,14 +241,8 @@ public final class CursorIndex {
     return habits;
   }
 
-  public Tally loadedMoreThanOnce() {
-    Tally files = new Tally();
-    reloaded.keySet().forEach(files::add);
-    return files;
-  }
-
   public Stream<String> loadedUrls() {
-    return newestLoads.keySet().stream();
+    return files.loadedUrls();
   }
 
   /** The time of the newest batch that is recorded. */

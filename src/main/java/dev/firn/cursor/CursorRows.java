@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -28,6 +29,10 @@ final class CursorRows {
   static final String TABLE_NAME = "table_name";
   static final String TABLE_UUID = "table_uuid";
   static final String BATCH = "batch";
+  static final String FILE = "file";
+  static final String STATE = "state";
+  static final String RECORDED_AT = "recorded_at";
+  private static final String ONLY_HELD = "held";
 
   private static final String OLAKE = "olake";
   private static final String SEQUENCE = "sequence_number";
@@ -39,22 +44,19 @@ final class CursorRows {
       new Schema(
           NestedField.optional(1, TABLE_NAME, TEXT),
           NestedField.optional(2, TABLE_UUID, TEXT),
-          NestedField.optional(3, "file", TEXT),
+          NestedField.optional(3, FILE, TEXT),
           NestedField.optional(4, "version", TEXT),
           NestedField.optional(5, "size", NUMBER),
           NestedField.optional(6, "last_modified", TIME),
-          NestedField.optional(7, "state", TEXT),
+          NestedField.optional(7, STATE, TEXT),
           NestedField.optional(8, "row_count", NUMBER),
           NestedField.optional(9, BATCH, TIME),
           NestedField.optional(10, "error", TEXT),
           NestedField.optional(11, "error_line", NUMBER),
           NestedField.optional(12, "error_column", TEXT),
-          NestedField.optional(13, "recorded_at", TIME),
+          NestedField.optional(13, RECORDED_AT, TIME),
           NestedField.optional(14, "conditions", TEXT),
           NestedField.optional(15, "details", TEXT));
-
-  /** An entry with the time at which it was recorded. */
-  record Recorded(Entry entry, Instant at) {}
 
   private CursorRows() {}
 
@@ -62,12 +64,17 @@ final class CursorRows {
     Record row = GenericRecord.create(schema);
     row.setField(TABLE_NAME, table.name());
     row.setField(TABLE_UUID, table.uuid());
-    row.setField("recorded_at", stored(now));
+    row.setField(RECORDED_AT, stored(now));
     if (entry instanceof Entry.Loaded loaded) {
-      row.setField("state", "loaded");
-      setFile(row, loaded.url(), loaded.version(), loaded.size(), loaded.modified());
-      row.setField("row_count", loaded.rows());
-      row.setField(BATCH, stored(loaded.batch()));
+      setLoad(row, "loaded", loaded, null);
+    } else if (entry instanceof Entry.Marker marker) {
+      setLoad(
+          row,
+          marker.kind().name().toLowerCase(Locale.ROOT),
+          marker.file(),
+          marker.attempt() == null ? null : marker.attempt().toString());
+    } else if (entry instanceof Entry.Removed removed) {
+      setLoad(row, "removed", removed.file(), removed.hadRows() ? null : ONLY_HELD);
     } else if (entry instanceof Entry.Empty empty) {
       setVerdict(row, "empty", empty.file(), empty.conditions());
     } else if (entry instanceof Entry.Held held) {
@@ -79,7 +86,7 @@ final class CursorRows {
     } else if (entry instanceof Entry.Adopted adopted) {
       SourceFile file = adopted.file();
       setFile(row, file.url(), file.version(), file.size(), file.modified());
-      setState(row, "adopted", adopted.mark(), null);
+      setState(row, "adopted", adopted.mark(), adopted.origin());
     } else {
       setFact(row, entry);
     }
@@ -110,25 +117,32 @@ final class CursorRows {
     }
   }
 
+  private static void setLoad(
+      Record row, String state, Entry.Loaded load, @Nullable String details) {
+    setState(row, state, load.batch(), details);
+    setFile(row, load.url(), load.version(), load.size(), load.modified());
+    row.setField("row_count", load.rows());
+  }
+
   private static void setState(
       Record row, String state, @Nullable Instant batch, @Nullable String details) {
-    row.setField("state", state);
+    row.setField(STATE, state);
     row.setField(BATCH, batch == null ? null : stored(batch));
     row.setField("details", details);
   }
 
   static Recorded read(Record row) {
-    String state = text(row, "state");
+    String state = text(row, STATE);
+    String details = (String) row.getField("details");
     Entry entry =
         switch (state) {
-          case "loaded" ->
-              new Entry.Loaded(
-                  text(row, "file"),
-                  text(row, "version"),
-                  (Long) row.getField("size"),
-                  row.getField("last_modified") == null ? null : time(row, "last_modified"),
-                  (Long) row.getField("row_count"),
-                  time(row, BATCH));
+          case "loaded" -> load(row);
+          case "replacing", "reloading", "merging", "removing" ->
+              new Entry.Marker(
+                  Entry.Marker.Kind.valueOf(state.toUpperCase(Locale.ROOT)),
+                  load(row),
+                  details == null ? null : Long.valueOf(details));
+          case "removed" -> new Entry.Removed(load(row), !ONLY_HELD.equals(details));
           case "empty" -> new Entry.Empty(file(row), Conditions.parse(text(row, "conditions")));
           case "held" ->
               new Entry.Held(
@@ -137,10 +151,11 @@ final class CursorRows {
                       (Long) row.getField("error_line"),
                       (String) row.getField("error_column"),
                       text(row, "error"),
-                      Details.settings((String) row.getField("details"))),
+                      Details.settings(details)),
                   Conditions.parse(text(row, "conditions")));
           case "adopted" ->
-              new Entry.Adopted(file(row), row.getField(BATCH) == null ? null : time(row, BATCH));
+              new Entry.Adopted(
+                  file(row), row.getField(BATCH) == null ? null : time(row, BATCH), details);
           case "refreshing" -> new Entry.Refreshing(time(row, BATCH));
           case "refreshed" -> new Entry.Refreshed(time(row, BATCH));
           case "inherited" -> inheritedFromJson(text(row, "details"));
@@ -156,11 +171,11 @@ final class CursorRows {
                   "%s has an entry in the state \"%s\", which a later version of firn wrote. Run that version."
                       .formatted(Streams.CURSOR_TABLE, state));
         };
-    return new Recorded(entry, time(row, "recorded_at"));
+    return new Recorded(entry, time(row, RECORDED_AT));
   }
 
   private static void setVerdict(Record row, String state, SourceFile file, Conditions conditions) {
-    row.setField("state", state);
+    row.setField(STATE, state);
     setFile(row, file.url(), file.version(), file.size(), file.modified());
     row.setField("row_count", 0L);
     row.setField("conditions", conditions.text());
@@ -168,15 +183,29 @@ final class CursorRows {
 
   private static void setFile(
       Record row, String url, String version, @Nullable Long size, @Nullable Instant modified) {
-    row.setField("file", url);
+    row.setField(FILE, url);
     row.setField("version", version);
     row.setField("size", size);
     row.setField("last_modified", modified == null ? null : stored(modified));
   }
 
+  private static Entry.Loaded load(Record row) {
+    return new Entry.Loaded(
+        text(row, FILE),
+        text(row, "version"),
+        (Long) row.getField("size"),
+        row.getField("last_modified") == null ? null : time(row, "last_modified"),
+        (Long) row.getField("row_count"),
+        time(row, BATCH));
+  }
+
+  static TableKey owner(Record row) {
+    return new TableKey(text(row, TABLE_NAME), (String) row.getField(TABLE_UUID));
+  }
+
   private static SourceFile file(Record row) {
     return new SourceFile(
-        text(row, "file"),
+        text(row, FILE),
         text(row, "version"),
         (Long) row.getField("size"),
         time(row, "last_modified"));

@@ -1,30 +1,33 @@
 package dev.firn.cursor;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import dev.firn.catalog.DataFiles;
 import dev.firn.catalog.Lake;
 import dev.firn.catalog.LakeTable;
 import dev.firn.job.Failure;
+import dev.firn.source.Source;
 import dev.firn.source.Streams;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.DataWriter;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +36,16 @@ import org.jspecify.annotations.Nullable;
  * threads.
  */
 public final class CursorTable {
+  /** How many commits come between two rounds of upkeep. */
+  private static final int TIDY_EVERY = 16;
+
+  /** A reader can be overtaken by a rival's upkeep, which deletes the files that it has merged. */
+  private static final RetryPolicy<Object> OVERTAKEN =
+      RetryPolicy.builder()
+          .handleIf(thrown -> Failure.has(thrown, NotFoundException.class))
+          .build();
+
+  private final AtomicBoolean untidy = new AtomicBoolean();
   private final Lake lake;
   private final String name;
 
@@ -65,8 +78,7 @@ public final class CursorTable {
   /**
    * Reads a table's entries, after creating the cursor table if there is none.
    *
-   * @param earlier an index from earlier in this run, which is brought up to date if it still
-   *     applies
+   * @param earlier an index that is brought up to date, if it still applies
    */
   public CursorIndex read(TableKey table, @Nullable CursorIndex earlier) {
     return read(lake.load(name).orElseGet(this::createIfMissing), table, earlier);
@@ -83,35 +95,83 @@ public final class CursorTable {
         earlier != null && earlier.cursor().equals(cursor.uuid()) && earlier.table().equals(table);
     CursorIndex index =
         earlier != null && applies ? earlier : new CursorIndex(cursor.uuid(), table);
-    try (CloseableIterable<Record> rows =
-        IcebergGenerics.read(cursor).where(unseen(index)).build()) {
-      rows.forEach(row -> index.add(CursorRows.read(row)));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Failsafe.with(OVERTAKEN)
+        .run(
+            attempt -> {
+              if (attempt.isRetry()) {
+                cursor.refresh();
+              }
+              catchUp(cursor, index);
+            });
     return index;
   }
 
-  /** Batches are recorded in order, so those up to the mark need not be read again. */
-  private static Expression unseen(CursorIndex index) {
+  /** Data files never change, so only those that are new to the index are read. */
+  private static void catchUp(Table cursor, CursorIndex index) {
     TableKey table = index.table();
-    Expression owner =
+    Expression owned =
         Expressions.and(
             Expressions.isNull(CursorRows.TABLE_UUID),
             Expressions.equal(CursorRows.TABLE_NAME, table.name()));
     if (table.uuid() != null) {
-      owner = Expressions.or(owner, Expressions.equal(CursorRows.TABLE_UUID, table.uuid()));
+      owned = Expressions.or(owned, Expressions.equal(CursorRows.TABLE_UUID, table.uuid()));
     }
-    Expression newer =
-        index
-            .mark()
-            .map(
-                mark ->
-                    Expressions.or(
-                        Expressions.isNull(CursorRows.BATCH),
-                        Expressions.greaterThan(CursorRows.BATCH, micros(mark))))
-            .orElse(Expressions.alwaysTrue());
-    return Expressions.and(owner, newer);
+    Set<String> live = new HashSet<>();
+    DataFiles.forEach(
+        cursor.newScan().filter(owned),
+        file -> {
+          String location = file.file().location();
+          live.add(location);
+          if (!index.sources().contains(location)) {
+            CursorFiles.read(
+                cursor,
+                file,
+                row -> {
+                  if (table.owns(CursorRows.owner(row))) {
+                    index.add(CursorRows.read(row));
+                  }
+                });
+            index.sources().add(location);
+          }
+        });
+    index.sources().retainAll(live);
+  }
+
+  /** Goes through the entries of all tables that were recorded since a time, in no order. */
+  public void forEach(Instant since, BiConsumer<TableKey, Recorded> entries) {
+    lake.load(name)
+        .ifPresent(
+            cursor -> {
+              requireOurs(cursor);
+              DataFiles.forEach(
+                  cursor
+                      .newScan()
+                      .filter(
+                          Expressions.greaterThanOrEqual(CursorRows.RECORDED_AT, micros(since))),
+                  file ->
+                      CursorFiles.read(
+                          cursor,
+                          file,
+                          row -> {
+                            Recorded recorded = CursorRows.read(row);
+                            if (!recorded.at().isBefore(since)) {
+                              entries.accept(CursorRows.owner(row), recorded);
+                            }
+                          }));
+            });
+  }
+
+  /** The URLs of the folders from which files were loaded, which the source may no longer have. */
+  public Set<String> folders() {
+    Set<String> folders = new HashSet<>();
+    forEach(
+        Instant.EPOCH,
+        (table, recorded) -> {
+          if (recorded.entry() instanceof Entry.Loaded load) {
+            folders.add(Source.parentOf(load.url()) + "/");
+          }
+        });
+    return folders;
   }
 
   /**
@@ -126,30 +186,34 @@ public final class CursorTable {
         lake.load(name)
             .filter(now -> now.uuid().equals(index.cursor()))
             .orElseThrow(() -> new NoSuchTableException("%s was dropped during the run", name));
-    Instant now = Instant.now();
-    DataFile file = write(cursor, index.table(), entries, now);
+    Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
+    DataFile file =
+        CursorFiles.write(
+            cursor,
+            rows ->
+                entries.forEach(
+                    entry ->
+                        rows.accept(CursorRows.write(cursor.schema(), index.table(), entry, now))));
     synchronized (this) { // Streams of one run need not race each other.
       cursor.newAppend().appendFile(file).commit();
+      if (cursor.currentSnapshot().sequenceNumber() % TIDY_EVERY == 0 && !lake.isRehearsal()) {
+        untidy.set(true);
+      }
     }
-    entries.forEach(entry -> index.add(new CursorRows.Recorded(entry, now)));
+    entries.forEach(entry -> index.add(new Recorded(entry, now)));
+    index.sources().add(file.location());
   }
 
-  private static DataFile write(
-      Table cursor, TableKey table, List<? extends Entry> entries, Instant now) {
-    String location = cursor.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet");
-    try {
-      DataWriter<Record> writer =
-          Parquet.writeData(cursor.io().newOutputFile(location))
-              .forTable(cursor)
-              .createWriterFunc((schema, parquet) -> GenericParquetWriter.create(schema, parquet))
-              .build();
-      try (writer) {
-        entries.forEach(
-            entry -> writer.write(CursorRows.write(cursor.schema(), table, entry, now)));
+  /** Does the table's upkeep if it is due. A rival that was first has done it too. */
+  public void tidy() {
+    if (untidy.getAndSet(false)) {
+      try {
+        synchronized (this) {
+          lake.load(name).ifPresent(cursor -> new CursorUpkeep(lake, cursor).tidy());
+        }
+      } catch (ValidationException | CommitFailedException | NotFoundException rivalWasFirst) {
+        // What is left waits for the next round.
       }
-      return writer.toDataFile();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 

@@ -30,14 +30,46 @@ public sealed interface Entry {
     public Loaded(SourceFile file, long rows, Instant batch) {
       this(file.url(), file.version(), file.size(), file.modified(), rows, batch);
     }
+
+    /** The same file, in another batch. */
+    public Loaded at(Instant time) {
+      return new Loaded(url, version, size, modified, rows, time);
+    }
   }
 
   /**
    * A file is taken as loaded, though firn has not read it.
    *
    * @param mark the mark at the time, which places it among the loads without moving the mark
+   * @param origin the URL that its rows have, if it is a copy of a loaded file
    */
-  record Adopted(SourceFile file, @Nullable Instant mark) implements Entry {}
+  record Adopted(SourceFile file, @Nullable Instant mark, @Nullable String origin)
+      implements Entry {}
+
+  /**
+   * A write is due that may leave no rows to recover from. Until it is recorded, at or after this
+   * time, any run does it again. A marker never moves the mark.
+   *
+   * @param file as it would be recorded, with the marker's time
+   * @param attempt the id that the commit's snapshot will have, if one is about to be sent
+   */
+  record Marker(Kind kind, Loaded file, @Nullable Long attempt) implements Entry {
+    public enum Kind {
+      /** The commit at this time takes out the file's earlier rows. */
+      REPLACING,
+      /** Someone has asked for this version again, even if it was unloaded. */
+      RELOADING,
+      MERGING,
+      REMOVING
+    }
+  }
+
+  /**
+   * A version of a file was unloaded, and does not load again.
+   *
+   * @param hadRows whether a commit took the file's rows out; otherwise it was only held
+   */
+  record Removed(Loaded file, boolean hadRows) implements Entry {}
 
   /** A full refresh is about to commit. Until one is recorded at or after it, any run does one. */
   record Refreshing(Instant batch) implements Entry {}

@@ -3,16 +3,17 @@ package dev.firn.cursor;
 import dev.firn.schema.OwnColumns;
 import dev.firn.source.SourceFile;
 import dev.firn.write.Pin;
-import dev.firn.write.SparkLake;
+import dev.firn.write.RowWork;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,38 +30,42 @@ public final class Recovery {
    * @param listed gives the files that are listed and not known to be loaded, for their sizes
    */
   public static List<Entry.Loaded> missingEntries(
-      SparkLake spark, Pin pin, CursorIndex index, Supplier<Stream<SourceFile>> listed) {
-    if (!Stream.of(OwnColumns.FILE, OwnColumns.VERSION, OwnColumns.BATCH)
-        .allMatch(pin::hasColumn)) {
+      RowWork rows, Pin pin, CursorIndex index, Supplier<Stream<SourceFile>> listed) {
+    Instant mark = index.mark().orElse(Instant.EPOCH);
+    if (index.accountsFor(pin)
+        || !hasOwnColumns(pin)
+        || !pin.mayHaveRowsAfter(
+            index.inheritedSequence(),
+            Expressions.and(
+                Expressions.greaterThan(OwnColumns.BATCH, CursorTable.micros(mark)),
+                Expressions.notNull(OwnColumns.FILE)))) {
       return List.of();
     }
-    long mark = CursorTable.micros(index.mark().orElse(Instant.EPOCH));
-    if (!pin.mayHaveRowsAfter(
-        index.inheritedSequence(),
-        Expressions.and(
-            Expressions.greaterThan(OwnColumns.BATCH, mark),
-            Expressions.notNull(OwnColumns.FILE)))) {
-      return List.of();
-    }
-    String query =
-        """
-        SELECT _source_file, _source_version, unix_micros(_olake_timestamp), count(*) FROM %s
-        WHERE _olake_timestamp > timestamp_micros(%s) AND _source_file IS NOT NULL AND _source_version IS NOT NULL
-        GROUP BY 1, 2, 3""";
-    List<Row> rows =
-        spark.withTable(
-            pin.name(),
-            pin.table(),
-            table -> spark.session().sql(query.formatted(table, mark)).collectAsList());
     Map<String, SourceFile> files =
-        listed.get().collect(Collectors.toMap(SourceFile::url, file -> file));
-    return rows.stream().map(row -> entry(row, files.get(row.getString(0)))).toList();
+        listed
+            .get()
+            .collect(Collectors.toMap(SourceFile::url, file -> file, (first, later) -> later));
+    Map<Instant, List<Entry.Loaded>> batches = new TreeMap<>();
+    rows.count(
+        pin,
+        mark,
+        Set.of(),
+        count ->
+            batches
+                .computeIfAbsent(count.batch(), unused -> new ArrayList<>())
+                .add(entry(count, files.get(count.url()))));
+    return batches.values().stream().map(index.merges()::complete).flatMap(List::stream).toList();
   }
 
-  private static Entry.Loaded entry(Row row, @Nullable SourceFile listed) {
-    Instant batch = Instant.EPOCH.plus(row.getLong(2), ChronoUnit.MICROS);
-    return listed != null && listed.version().equals(row.getString(1))
-        ? new Entry.Loaded(listed, row.getLong(3), batch)
-        : new Entry.Loaded(row.getString(0), row.getString(1), null, null, row.getLong(3), batch);
+  /** Whether the table's rows can say where they came from. */
+  public static boolean hasOwnColumns(Pin pin) {
+    return Stream.of(OwnColumns.FILE, OwnColumns.VERSION, OwnColumns.BATCH)
+        .allMatch(pin::hasColumn);
+  }
+
+  private static Entry.Loaded entry(RowWork.Count count, @Nullable SourceFile listed) {
+    return listed != null && listed.version().equals(count.version())
+        ? new Entry.Loaded(listed, count.rows(), count.batch())
+        : new Entry.Loaded(count.url(), count.version(), null, null, count.rows(), count.batch());
   }
 }

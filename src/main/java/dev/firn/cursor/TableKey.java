@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableKey(String name, @Nullable String uuid) {
 
+  /** Whether an entry that was written under another key is this table's. */
+  public boolean owns(TableKey entry) {
+    return entry.uuid == null ? entry.name.equals(name) : entry.uuid.equals(uuid);
+  }
+
   public static TableKey of(String name, Optional<Pin> pin) {
     return new TableKey(name, pin.map(Pin::uuid).orElse(null));
   }

@@ -97,7 +97,12 @@ public final class FileRows implements AutoCloseable {
 
   /** Gives the file up because of the row that came last. */
   public void reject(String reason) {
-    report = bad(part == null ? Fault.of(reason) : Fault.at(part.columns().line(), reason));
+    reject(null, reason);
+  }
+
+  public void reject(@Nullable String column, String reason) {
+    report =
+        bad(new Fault(part == null ? null : Long.valueOf(part.columns().line()), column, reason));
   }
 
   public FileReport report() {

@@ -6,6 +6,7 @@ import dev.firn.cursor.CursorTable;
 import dev.firn.job.Failure;
 import dev.firn.job.Job;
 import dev.firn.job.Words;
+import dev.firn.source.EventQueue;
 import dev.firn.source.FileStream;
 import dev.firn.source.Source;
 import dev.firn.source.Streams;
@@ -52,6 +53,7 @@ public final class Check {
     Optional<Lake> lake = Optional.empty();
     try {
       List<FileStream> streams = source.map(this::checkSource).orElse(List.of());
+      source.ifPresent(unused -> checkQueue());
       if (withDestination) {
         lake = attempt("sign-in", () -> Lake.open(job.destination(), job.namespace()), Failure::of);
       }
@@ -84,6 +86,26 @@ public final class Check {
           streams.warnings().forEach(warning -> warn("source", warning));
         });
     return found.map(Streams::all).orElse(List.of());
+  }
+
+  /**
+   * Taking a message would hide it from a running watcher, so this only asks how many there are.
+   */
+  private void checkQueue() {
+    job.watch()
+        .queue()
+        .flatMap(
+            queue ->
+                attempt(
+                    "queue",
+                    () -> {
+                      try (EventQueue events = EventQueue.open(job).orElseThrow()) {
+                        return "%s has about %s"
+                            .formatted(queue.url(), Words.count(events.depth(), "message"));
+                      }
+                    },
+                    Failure::of))
+        .ifPresent(message -> pass("queue", message));
   }
 
   private void checkDestination(Lake lake) {

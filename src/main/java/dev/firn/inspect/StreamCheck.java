@@ -5,6 +5,7 @@ import dev.firn.cursor.Conditions;
 import dev.firn.cursor.CursorIndex;
 import dev.firn.cursor.CursorTable;
 import dev.firn.cursor.ForeignRows;
+import dev.firn.cursor.Standing;
 import dev.firn.cursor.TableKey;
 import dev.firn.job.Tally;
 import dev.firn.job.Words;
@@ -51,16 +52,20 @@ final class StreamCheck {
     this.inherited =
         index.map(entries -> entries.isInDoubt(stream.name())).orElse(true)
             && pin.filter(ForeignRows::mayExist).isPresent();
-    this.loadedTwice = index.map(CursorIndex::loadedMoreThanOnce).orElseGet(Tally::new);
+    this.loadedTwice =
+        index
+            .filter(unused -> stream.settings().upsert() == null)
+            .map(entries -> entries.files().loadedMoreThanOnce())
+            .orElseGet(Tally::new);
   }
 
   private void compare(SourceFile file, CursorIndex index, Conditions conditions) {
-    CursorIndex.Standing standing = index.standing(file, conditions);
-    if (standing instanceof CursorIndex.Standing.Held) {
+    Standing standing = index.standing(file, conditions, stream.settings().onRewrite());
+    if (standing instanceof Standing.Held) {
       held.add(file.url());
-    } else if (standing instanceof CursorIndex.Standing.Pending) {
+    } else if (standing instanceof Standing.Pending) {
       pending++;
-      if (index.wasLoaded(file.url())) {
+      if (index.wasLoaded(file.url()) && stream.settings().keepsEveryVersion()) {
         rewritten.add(file.url());
       }
     }

@@ -17,6 +17,7 @@ public record Job(
     Optional<Destination> givenDestination,
     String namespace,
     int streamDepth,
+    WatchSettings watch,
     StreamSettings defaults,
     Map<String, StreamSettings> streams,
     Set<String> selected) {

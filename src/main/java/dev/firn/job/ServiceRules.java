@@ -106,4 +106,15 @@ public enum ServiceRules {
             "would stop S3 Tables' own upkeep of the table. Remove it, and set maintenance on the table bucket instead.")
         : Optional.empty();
   }
+
+  /** Says so, and where that is set, if the service expires snapshots itself. */
+  public Optional<String> whoExpiresSnapshots() {
+    return switch (this) {
+      case HORIZON ->
+          Optional.of("Snowflake expires snapshots itself, by DATA_RETENTION_TIME_IN_DAYS");
+      case S3_TABLES ->
+          Optional.of("S3 Tables expires snapshots itself, by the table's maintenance settings");
+      case NONE, GLUE -> Optional.empty();
+    };
+  }
 }

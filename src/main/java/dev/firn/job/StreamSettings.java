@@ -1,5 +1,6 @@
 package dev.firn.job;
 
+import dev.firn.schema.Upsert;
 import java.time.Instant;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -22,6 +23,18 @@ public record StreamSettings(
     int maxBatchFiles,
     long maxBatchBytes,
     boolean fullRefresh,
+    OnRewrite onRewrite,
     List<String> key,
     TableLayout layout,
-    ReadSettings reading) {}
+    UpkeepSettings upkeep,
+    ReadSettings reading) {
+  /** Null unless that is the stream's mode. */
+  public @Nullable Upsert upsert() {
+    return reading.values().choice().upsert();
+  }
+
+  /** Whether a file that changes leaves the rows of both versions in the table. */
+  public boolean keepsEveryVersion() {
+    return onRewrite == OnRewrite.APPEND && upsert() == null;
+  }
+}

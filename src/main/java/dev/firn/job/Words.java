@@ -1,5 +1,6 @@
 package dev.firn.job;
 
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -29,6 +30,17 @@ public final class Words {
     int power = Math.min((Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes)) / 10, UNITS.size());
     return String.format(
         Locale.ROOT, "%.1f %s", bytes / Math.pow(1024, power), UNITS.get(power - 1));
+  }
+
+  /** In its largest unit that has at least two whole ones, as in "90 s" and "5 h". */
+  public static String age(Duration time) {
+    if (time.toDays() >= 2) {
+      return time.toDays() + " d";
+    }
+    if (time.toHours() >= 2) {
+      return time.toHours() + " h";
+    }
+    return time.toMinutes() >= 2 ? time.toMinutes() + " min" : time.toSeconds() + " s";
   }
 
   /** The choice that is the fewest keystrokes from a mistyped word. */

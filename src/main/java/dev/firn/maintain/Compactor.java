@@ -1,81 +1,202 @@
 package dev.firn.maintain;
 
+import dev.failsafe.Failsafe;
+import dev.firn.catalog.DataFiles;
+import dev.firn.catalog.Expiry;
+import dev.firn.catalog.Lake;
+import dev.firn.cursor.CursorUpkeep;
 import dev.firn.job.Failure;
 import dev.firn.source.FileStream;
 import dev.firn.source.Streams;
+import dev.firn.write.Setbacks;
 import dev.firn.write.SparkLake;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.apache.iceberg.Snapshot;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.actions.RewriteDataFiles;
-import org.apache.iceberg.spark.actions.SparkActions;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Merges a table's small data files with Iceberg's rewrite_data_files, then its manifests. */
+/** A table's upkeep: merges its small data files, then its manifests, and expires its snapshots. */
 public final class Compactor {
+  /** As Iceberg has it: a file is small below this share of the target size. */
+  private static final double SMALL = 0.75;
 
-  /** What came of compacting one table. */
+  /**
+   * What is null is left to the table.
+   *
+   * @param where a Spark SQL condition that chooses data files
+   * @param expire the age beyond which snapshots are removed
+   */
+  public record Options(
+      @Nullable Long targetSize,
+      @Nullable String where,
+      @Nullable String sort,
+      @Nullable Duration expire) {
+    public static final Options PLAIN = new Options(null, null, null, null);
+  }
+
+  /** How many data files of what size were merged into how many. */
+  public record Rewritten(int files, int into, long bytes, int commits) {
+    static final Rewritten NOTHING = new Rewritten(0, 0, 0, 0);
+  }
+
+  /** What came of one table's upkeep. What was committed before a failure is counted. */
   public record Result(
       String table,
-      int filesRewritten,
-      int filesAdded,
-      long bytesRewritten,
+      Rewritten rewritten,
+      int snapshotsExpired,
+      List<String> notes,
       @Nullable Failure failure) {}
 
   private final SparkLake spark;
+  private final Lake lake;
+  private final Consumer<String> starting;
 
-  public Compactor(SparkLake spark) {
+  /** The last is told of each table that is about to be compacted. */
+  public Compactor(SparkLake spark, Consumer<String> starting) {
     this.spark = spark;
+    this.lake = spark.lake();
+    this.starting = starting;
   }
 
   /**
    * Compacts the streams' tables that exist, then the cursor table. One failure does not stop the
    * rest.
    */
-  public List<Result> compact(List<FileStream> streams, Consumer<String> starting) {
-    return Stream.concat(streams.stream().map(FileStream::table), Stream.of(Streams.CURSOR_TABLE))
-        .distinct()
-        .flatMap(table -> compact(table, starting).stream())
+  public List<Result> compact(List<FileStream> streams, Options options) {
+    Map<String, Options> tables = new LinkedHashMap<>();
+    streams.forEach(
+        stream ->
+            tables.putIfAbsent(
+                stream.table(),
+                new Options(
+                    options.targetSize(),
+                    options.where(),
+                    options.sort(),
+                    options.expire() != null
+                        ? options.expire()
+                        : stream.settings().upkeep().expireSnapshots())));
+    tables.put(Streams.CURSOR_TABLE, options);
+    return tables.entrySet().stream()
+        .flatMap(table -> keep(table.getKey(), unused -> true, table.getValue()).stream())
         .toList();
   }
 
-  private Optional<Result> compact(String name, Consumer<String> starting) {
+  /**
+   * Does what the streams' settings call for by now, and tells only of the tables that it changed.
+   */
+  public List<Result> whereDue(List<FileStream> streams) {
+    List<Result> results = new ArrayList<>();
+    for (FileStream stream : streams) {
+      Integer limit = stream.settings().upkeep().compactAfter();
+      Duration age = stream.settings().upkeep().expireSnapshots();
+      if (limit != null || age != null) {
+        keep(
+                stream.table(),
+                table -> limit != null && piledUp(table) >= limit,
+                new Options(null, null, null, age))
+            .filter(
+                result ->
+                    !result.equals(
+                        new Result(stream.table(), Rewritten.NOTHING, 0, List.of(), null)))
+            .ifPresent(results::add);
+      }
+    }
+    return results;
+  }
+
+  /** A small file that is alone in its partition has nothing to be merged with. */
+  private static int piledUp(Table table) {
+    double small = SMALL * targetSize(table);
+    Map<List<Object>, Integer> partitions = new HashMap<>();
+    DataFiles.forEach(
+        table.newScan(),
+        task -> {
+          if (task.length() < small) {
+            partitions.merge(
+                List.of(task.spec().specId(), task.spec().partitionToPath(task.partition())),
+                1,
+                Integer::sum);
+          }
+        });
+    return partitions.values().stream().mapToInt(files -> files > 1 ? files : 0).sum();
+  }
+
+  static long targetSize(Table table) {
+    return PropertyUtil.propertyAsLong(
+        table.properties(),
+        TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+        TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
+  }
+
+  private Optional<Result> keep(String name, Predicate<Table> isDue, Options options) {
+    DataRewrite data = new DataRewrite(spark, name, options);
     try {
-      return spark
-          .lake()
-          .load(name)
+      return lake.load(name)
           .map(
               table -> {
-                starting.accept(name);
-                return rewrite(name, table);
+                Rewritten rewritten = Rewritten.NOTHING;
+                if (isDue.test(table)) {
+                  starting.accept(name);
+                  rewritten = name.equals(Streams.CURSOR_TABLE) ? mergeCursor() : rewrite(data);
+                }
+                return finish(name, rewritten, options.expire());
               });
-    } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
-      return Optional.of(new Result(name, 0, 0, 0, spark.lake().explain(e)));
+    } catch (RuntimeException e) {
+      return Optional.of(new Result(name, data.sofar(), 0, List.of(), lake.explain(e)));
     }
   }
 
-  private Result rewrite(String name, Table table) {
-    // Iceberg would wait for five small files, but someone has asked for this now.
-    RewriteDataFiles.Result result =
-        SparkActions.get(spark.session())
-            .rewriteDataFiles(table)
-            .option("min-input-files", "2")
-            .execute();
-    Snapshot head = table.currentSnapshot();
-    if (!spark.lake().compactsManifests()
-        && head != null
-        && result.rewrittenDataFilesCount() > 0
-        && head.dataManifests(table.io()).size() > 1) {
-      table.rewriteManifests().clusterBy(file -> 0).commit();
-    }
-    return new Result(
+  private static Rewritten rewrite(DataRewrite data) {
+    data.run();
+    return data.sofar();
+  }
+
+  private Rewritten mergeCursor() {
+    CursorUpkeep.Merged merged =
+        again(Streams.CURSOR_TABLE, cursor -> new CursorUpkeep(lake, cursor).mergeAll());
+    return new Rewritten(
+        merged.files(), merged.into(), merged.bytes(), Math.min(1, merged.files()));
+  }
+
+  private Result finish(String name, Rewritten rewritten, @Nullable Duration age) {
+    return again(
         name,
-        result.rewrittenDataFilesCount(),
-        result.addedDataFilesCount(),
-        result.rewrittenBytesCount(),
-        null);
+        table -> {
+          if (rewritten.files() > 0) {
+            lake.mergeManifests(table);
+          }
+          Optional<String> obstacle = age == null ? Optional.empty() : Expiry.obstacle(lake, table);
+          int expired = age == null || obstacle.isPresent() ? 0 : Expiry.expire(table, age, 1);
+          return new Result(
+              name,
+              rewritten,
+              expired,
+              obstacle.map("no snapshot was expired, as "::concat).stream().toList(),
+              null);
+        });
+  }
+
+  /** On the table as it is now, and again if a sync, or its upkeep, gets in the way. */
+  private <T> T again(String name, Function<Table, T> action) {
+    return Failsafe.with(
+            Setbacks.<T>policy(
+                    thrown ->
+                        Setbacks.isLostCommit(thrown)
+                            || thrown instanceof ValidationException
+                            || thrown instanceof NotFoundException)
+                .build())
+        .get(() -> action.apply(lake.load(name).orElseThrow()));
   }
 }

@@ -27,7 +27,7 @@ public record Retype(SparkLake spark, String table, String column, Type type, Va
   /** The type that the column had; the new one, if there was nothing to do. */
   public Type run() {
     Type before = find(pin()).type();
-    RetryPolicy<Boolean> setbacks = Setbacks.policy(Setbacks::isLostCommit).build();
+    RetryPolicy<Boolean> setbacks = Setbacks.<Boolean>policy(Setbacks::isLostCommit).build();
     try {
       for (int steps = 0; Failsafe.with(setbacks).get(this::step); steps++) {
         if (steps > Setbacks.MOST) {

@@ -1,6 +1,5 @@
 package dev.firn.maintain;
 
-import dev.firn.catalog.History;
 import dev.firn.catalog.Lake;
 import dev.firn.job.Failure;
 import dev.firn.schema.ColumnChange;
@@ -93,7 +92,7 @@ public final class Retyper {
 
   /** The first of the table's values that a type would not keep, quoted. */
   public Optional<String> firstLoss(Pin pin, NestedField column, Type type) {
-    return History.head(pin.metadata()) == null
+    return pin.head() == null
         ? Optional.empty()
         : spark.withTable(
             pin.name(),

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 
 /** Reads batches of a source's files on Spark's executors. */
-public final class BatchReader {
+public final class BatchReader implements Surveyor {
   private final Supplier<SparkSession> spark;
   private final SourceSettings source;
 
@@ -54,7 +54,7 @@ public final class BatchReader {
     return spark.get();
   }
 
-  /** Reads files to their end only to report on them. */
+  @Override
   public List<FileReport> survey(
       List<SourceFile> files, ReadSettings settings, Target target, IntConsumer progress) {
     try (Reading reading = look(files, settings, target, progress)) {

@@ -5,6 +5,7 @@ import dev.firn.schema.ColumnChoice;
 import dev.firn.schema.Names;
 import dev.firn.schema.OwnColumns;
 import dev.firn.schema.Target;
+import dev.firn.schema.Upsert;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -75,10 +76,14 @@ public final class Formulas {
     if (choice.where() != null) {
       addInputs("where", choice.where(), defined, used);
     }
+    String deleteWhen = choice.deleteWhen();
+    if (deleteWhen != null) {
+      addInputs("delete_when", deleteWhen, defined, used);
+    }
     if (inputs.containsKey(choice.jsonColumn())) {
       throw Failure.needsPerson(
-          "computed or where uses %s, which is also the name of json_column. Rename one of the two."
-              .formatted(choice.jsonColumn()));
+          "%s uses %s, which is also the name of json_column. Rename one of the two."
+              .formatted(choice.formulaSettings(), choice.jsonColumn()));
     }
     for (String name : defined) {
       if (!choice.isChosen(name) && !used.contains(name)) {
@@ -199,6 +204,19 @@ public final class Formulas {
   private Column value(Dataset<Row> rows, Target target, NestedField column) {
     String name = Names.clean(column.name());
     DataType type = SparkSchemaUtil.convert(column.type());
+    String deleteWhen = choice.deleteWhen();
+    if (deleteWhen != null && name.equals(OwnColumns.OPERATION)) {
+      return explaining(
+          "delete_when",
+          () -> {
+            Column operation =
+                functions
+                    .when(functions.expr(deleteWhen), Upsert.DELETE)
+                    .otherwise(functions.col(slot(target.position(name))));
+            Stages.of(rows.select(operation)).requireDeterministic();
+            return operation;
+          });
+    }
     Optional<String> computed =
         choice.computed().keySet().stream()
             .filter(key -> choice.isChosen(key) && target.respell(key).equals(name))

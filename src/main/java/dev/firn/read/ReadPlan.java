@@ -3,6 +3,7 @@ package dev.firn.read;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.SourceSettings;
 import dev.firn.schema.Target;
+import dev.firn.schema.Upsert;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.iceberg.types.Types.NestedField;
@@ -23,6 +24,16 @@ record ReadPlan(
     @Nullable RowProgram program,
     boolean allOrNothing)
     implements Serializable {
+  /** Where a row has the columns of an upsert's key. None if the rows are for no table. */
+  int[] keyPositions() {
+    Upsert upsert = target.choice().upsert();
+    return upsert == null || !allOrNothing
+        ? new int[0]
+        : upsert.key().stream()
+            .mapToInt(name -> columns().indexOf(target.tableColumn(name).orElseThrow()))
+            .toArray();
+  }
+
   List<NestedField> columns() {
     return program == null ? target.columns() : target.tableColumns();
   }

@@ -34,6 +34,7 @@ final class SplitReader implements PartitionReader<InternalRow> {
   private final RowBuilder row;
   private final SurveyPool surveys = new SurveyPool();
   private final Function<InternalRow, @Nullable InternalRow> program;
+  private final int[] keyPositions;
   private @Nullable FileRows current;
   private @Nullable InternalRow result;
   private long kept;
@@ -47,6 +48,7 @@ final class SplitReader implements PartitionReader<InternalRow> {
     this.split = split;
     this.source = Source.open(task.plan().source());
     this.row = new RowBuilder(task.plan().target(), task.plan().stamp());
+    this.keyPositions = task.plan().keyPositions();
     RowProgram formulas = task.plan().program();
     this.program = formulas == null ? read -> read : formulas.start();
   }
@@ -85,11 +87,30 @@ final class SplitReader implements PartitionReader<InternalRow> {
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
       result = null;
       file.reject(
-          "computed or where fails on this row: %s. Mend the file, or guard the formula, as with try_cast or try_divide."
-              .formatted(StringUtils.abbreviate(firstSentence(e), MAX_QUOTED)));
+          "%s fails on this row: %s. Mend the file, or guard the formula, as with try_cast or try_divide."
+              .formatted(
+                  task.plan().target().choice().formulaSettings(),
+                  StringUtils.abbreviate(firstSentence(e), MAX_QUOTED)));
     }
-    kept += result == null ? 0 : 1;
-    return result != null;
+    if (result == null || !hasKey(file, result)) {
+      return false;
+    }
+    kept++;
+    return true;
+  }
+
+  private boolean hasKey(FileRows file, InternalRow finished) {
+    for (int position : keyPositions) {
+      if (finished.isNullAt(position)) {
+        String column = task.plan().columns().get(position).name();
+        file.reject(
+            column,
+            "This row has no value in %s, which the key needs (mode: upsert). Mend the file, or leave such rows out with where."
+                .formatted(column));
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Spark goes on to advise turning its checks off. */

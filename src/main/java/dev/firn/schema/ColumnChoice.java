@@ -24,17 +24,33 @@ public record ColumnChoice(
     Map<String, String> computed,
     @Nullable String where,
     @Nullable String jsonColumn,
-    List<String> always)
+    List<String> always,
+    @Nullable Upsert upsert)
     implements Serializable {
   public static final ColumnChoice ALL =
-      new ColumnChoice(List.of(), List.of(), Map.of(), Map.of(), null, null, List.of());
+      new ColumnChoice(List.of(), List.of(), Map.of(), Map.of(), null, null, List.of(), null);
 
   public static ColumnChoice allAsJson(String column) {
-    return new ColumnChoice(List.of(), List.of(), Map.of(), Map.of(), null, column, List.of());
+    return new ColumnChoice(
+        List.of(), List.of(), Map.of(), Map.of(), null, column, List.of(), null);
   }
 
   public boolean hasFormulas() {
-    return where != null || !computed.isEmpty();
+    return where != null || !computed.isEmpty() || deleteWhen() != null;
+  }
+
+  public @Nullable String deleteWhen() {
+    return upsert == null ? null : upsert.deleteWhen();
+  }
+
+  /** The settings that hold formulas, for a message. */
+  public String formulaSettings() {
+    return deleteWhen() == null ? "computed or where" : "computed, where or delete_when";
+  }
+
+  /** The same, of those that make up {@link #always}. */
+  public String columnSettings() {
+    return upsert == null ? "key or partition_by" : "key, order_by or partition_by";
   }
 
   /** Whether the job may be keeping some of a record's text out of the table. */
@@ -78,6 +94,7 @@ public record ColumnChoice(
         formulas,
         where,
         jsonColumn,
-        always.stream().map(respell).toList());
+        always.stream().map(respell).toList(),
+        upsert);
   }
 }

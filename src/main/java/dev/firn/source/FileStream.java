@@ -5,6 +5,7 @@ import dev.firn.job.Tally;
 import dev.firn.job.Words;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -83,13 +84,22 @@ public record FileStream(
 
   /** Hands over each file in scope as it is listed, and keeps none. */
   public Listing list(Source source, Consumer<SourceFile> files) {
+    return choose(source, found -> listTerritory(source, found), files);
+  }
+
+  /** The same, of only these files of the stream's place. */
+  public Listing choose(Source source, Collection<SourceFile> found, Consumer<SourceFile> files) {
+    return choose(source, found::forEach, files);
+  }
+
+  private Listing choose(
+      Source source, Consumer<Consumer<SourceFile>> found, Consumer<SourceFile> files) {
     AtomicLong inScope = new AtomicLong();
     AtomicLong excluded = new AtomicLong();
     AtomicReference<Instant> newest = new AtomicReference<>(Instant.MIN);
     Tally ignored = new Tally();
     Tally unclaimed = new Tally();
-    listTerritory(
-        source,
+    found.accept(
         file -> {
           String path = source.relativePath(file);
           if (NotData.isFile(path, file.size())) {

@@ -22,10 +22,7 @@ final class S3Clients {
     S3ClientBuilder builder =
         S3Client.builder()
             .httpClientBuilder(Apache5HttpClient.builder())
-            .credentialsProvider(
-                settings.role() == null
-                    ? credentials(settings)
-                    : AssumedRoles.of(settings, settings.role()))
+            .credentialsProvider(identity(settings))
             .region(Region.of(region(settings)));
     if (settings.requesterPays()) {
       builder.overrideConfiguration(all -> all.putHeader("x-amz-request-payer", "requester"));
@@ -35,6 +32,13 @@ final class S3Clients {
     }
     // S3 names the bucket's own region in its first answer, and the client follows it.
     return builder.crossRegionAccessEnabled(settings.region() == null).build();
+  }
+
+  /** Who reads the source: the role, if the job names one. */
+  static AwsCredentialsProvider identity(SourceSettings.S3 settings) {
+    return settings.role() == null
+        ? credentials(settings)
+        : AssumedRoles.of(settings, settings.role());
   }
 
   static String region(SourceSettings.S3 settings) {

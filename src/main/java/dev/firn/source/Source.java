@@ -3,6 +3,7 @@ package dev.firn.source;
 import dev.firn.job.Failure;
 import dev.firn.job.SourceSettings;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -42,6 +43,11 @@ public interface Source extends AutoCloseable {
 
   /** The file as it is now, unless it is gone. */
   Optional<SourceFile> lookAgain(SourceFile file);
+
+  /** The file at a URL below this one, if there is one. */
+  default Optional<SourceFile> find(String url) {
+    return lookAgain(new SourceFile(url, "", 0, Instant.EPOCH));
+  }
 
   /**
    * The bytes of exactly this version, from an offset to the end. The caller closes the stream.

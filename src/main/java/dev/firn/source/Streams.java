@@ -8,7 +8,9 @@ import dev.firn.job.StreamSettings;
 import dev.firn.job.Tally;
 import dev.firn.job.Words;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * The streams that a run works on.
@@ -29,12 +32,22 @@ public record Streams(List<FileStream> all, List<String> warnings) {
 
   /** Finds the source's folders. Throws if there are files but none is in a stream. */
   public static Streams find(Job job, Source source) {
+    return find(job, source, Set.of());
+  }
+
+  /**
+   * The same, with the streams whose folders have been emptied, which S3 then no longer lists.
+   *
+   * @param former the URLs of folders that once had files, at any depth
+   */
+  public static Streams find(Job job, Source source, Set<String> former) {
     Map<String, String> named = new TreeMap<>();
     job.streams()
         .forEach(
             (name, settings) ->
                 Optional.ofNullable(settings.path()).ifPresent(path -> named.put(name, path)));
     Folders folders = Folders.find(source, job.streamDepth(), named.values());
+    addFormer(job, source, former, named.values(), folders.paths());
     if (folders.paths().isEmpty() && named.isEmpty() && !folders.loose().isEmpty()) {
       throw Failure.needsPerson("Found no stream. " + explainLoose(job, source, folders.loose()));
     }
@@ -63,6 +76,30 @@ public record Streams(List<FileStream> all, List<String> warnings) {
     List<FileStream> streams = choose(job, paths, named);
     warnings.addAll(warnings(job, source, paths.keySet(), folders.loose(), streams));
     return new Streams(streams, warnings);
+  }
+
+  /** A folder that has been renamed leaves its table to the one that is there now. */
+  private static void addFormer(
+      Job job, Source source, Set<String> former, Collection<String> named, Set<String> paths) {
+    Set<String> tables =
+        paths.stream().map(job.rules()::tableFor).collect(Collectors.toCollection(HashSet::new));
+    former.stream()
+        .filter(url -> job.streamDepth() > 0 && url.startsWith(source.url()))
+        .map(url -> url.substring(source.url().length()))
+        .filter(
+            path ->
+                named.stream()
+                    .noneMatch(
+                        own ->
+                            path.startsWith(Source.prefixOf(own))
+                                || Source.prefixOf(Source.parentOf(own)).equals(path)))
+        .map(
+            path ->
+                StringUtils.left(path, StringUtils.ordinalIndexOf(path, "/", job.streamDepth())))
+        .filter(folder -> !folder.isEmpty())
+        .sorted()
+        .filter(folder -> tables.add(job.rules().tableFor(folder)))
+        .forEach(paths::add);
   }
 
   private static void requireSelected(Job job, Set<String> names) {

@@ -2,74 +2,122 @@ package dev.firn.sync;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.firn.cursor.Conditions;
 import dev.firn.cursor.CursorIndex;
-import dev.firn.cursor.CursorTable;
 import dev.firn.cursor.Entry;
 import dev.firn.format.FileReport;
-import dev.firn.read.Stamp;
+import dev.firn.source.FileStream;
 import dev.firn.source.SourceFile;
-import java.time.Instant;
+import dev.firn.write.Pin;
+import dev.firn.write.RowWork;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One write of a batch. Its findings are there once the gate has asked whether it is clean. */
-final class Attempt {
-  private final List<SourceFile> batch;
-  private final Stamp stamp;
+final class Attempt implements RowWork.Referee {
+  private final Sync.Context context;
+  private final FileStream stream;
   private final CursorIndex index;
-  private final boolean refresh;
+  private final Tallies tallies;
+  private final RowWork.Batch batch;
+  private final Corrections corrections;
   private final Findings findings;
   private @Nullable Delivery delivery;
+  private @Nullable Long snapshot;
 
-  /** The findings are still empty. */
+  /** What the batch is to replace is found here. */
   Attempt(
-      List<SourceFile> batch, Stamp stamp, CursorIndex index, boolean refresh, Findings findings) {
-    this.batch = batch;
-    this.stamp = stamp;
+      Sync.Context context,
+      FileStream stream,
+      CursorIndex index,
+      Tallies tallies,
+      RowWork.Batch plain) {
+    this.context = context;
+    this.stream = stream;
     this.index = index;
-    this.refresh = refresh;
-    this.findings = findings;
+    this.tallies = tallies;
+    this.corrections =
+        new Corrections(
+            stream.settings(),
+            index,
+            plain.overwrite() ? List.of() : plain.files(),
+            plain.stamp().time());
+    this.batch = plain.replacing(corrections.urlsToClear());
+    this.findings = new Findings(plain.target(), plain.settings().limits());
   }
 
-  /** Whether it has had its reports. The gate asks again when Iceberg retries the commit. */
-  boolean isJudged() {
-    return delivery != null;
+  RowWork.Outcome write(Pin pin) {
+    context.listener().started(stream.name(), SyncListener.Pass.LOADING, batch.files().size());
+    return context
+        .rows()
+        .write(pin, batch, this, read -> context.listener().advanced(stream.name(), read));
   }
 
-  void judge(List<FileReport> reports) {
-    findings.add(batch, reports);
-    delivery = Delivery.of(batch, reports, stamp.time(), url -> !refresh && index.wasLoaded(url));
-  }
-
-  boolean isClean() {
-    return findings.isClean() && (findings.rows() > 0 || refresh);
+  @Override
+  public boolean accepts(List<FileReport> reports) {
+    if (delivery == null) {
+      boolean appends = !batch.overwrite() && stream.settings().keepsEveryVersion();
+      findings.add(batch.files(), reports);
+      delivery =
+          Delivery.of(
+              batch.files(),
+              reports,
+              batch.stamp().time(),
+              corrections,
+              url -> appends && index.wasLoaded(url));
+      context.listener().finished(stream.name(), SyncListener.Step.WRITE);
+    }
+    return findings.isClean() && (batch.overwrite() || !delivery.entries().isEmpty());
   }
 
   /** Records, before the commit, what a crash after it must not lose. */
-  void announce(CursorTable cursor, Tallies tallies) {
+  @Override
+  public void announce(long id) {
+    snapshot = id;
     // The rows do not tell that a column has shown both orders of day and month.
-    cursor.record(index, findings.newHabits(index));
-    if (refresh) {
+    List<Entry> entries = new ArrayList<>(findings.newHabits(index));
+    if (batch.overwrite()) {
       // An overwrite leaves no rows that tell what it removed.
-      cursor.record(index, List.of(new Entry.Refreshing(stamp.time())));
+      entries.add(new Entry.Refreshing(batch.stamp().time()));
     } else {
+      entries.addAll(corrections.markers(delivery().entries(), id));
       tallies.doubt(delivery());
     }
+    context.cursor().record(index, entries);
+    context.listener().finished(stream.name(), SyncListener.Step.ANNOUNCE);
   }
 
-  List<SourceFile> batch() {
-    return batch;
+  /** Once the commit has landed. */
+  void record(Conditions conditions) {
+    List<Entry> entries = new ArrayList<>(delivery().entries());
+    entries.addAll(corrections.formerEntries());
+    if (batch.overwrite()) {
+      entries.add(new Entry.Refreshed(batch.stamp().time()));
+      tallies.forgetRows();
+      tallies.note("full refresh: these rows took the place of all that the table had");
+    }
+    tallies.settle(delivery());
+    context.listener().finished(stream.name(), SyncListener.Step.GATE);
+    tallies.notes(findings.draft().settingsWithoutColumn());
+    entries.addAll(findings.entries(index, conditions));
+    context.cursor().record(index, entries);
+    if (snapshot != null) {
+      index.accountFor(snapshot);
+    }
+    tallies.addEmpty(merelyEmpty());
   }
 
-  Instant time() {
-    return stamp.time();
+  /** The files without rows that need no commit. */
+  List<SourceFile> merelyEmpty() {
+    return findings.empty().stream().filter(file -> !corrections.concerns(file.url())).toList();
   }
 
   Findings findings() {
     return findings;
   }
 
-  Delivery delivery() {
+  private Delivery delivery() {
     return requireNonNull(delivery);
   }
 }

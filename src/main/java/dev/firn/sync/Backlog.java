@@ -2,7 +2,9 @@ package dev.firn.sync;
 
 import dev.firn.cursor.Conditions;
 import dev.firn.cursor.CursorIndex;
+import dev.firn.cursor.Standing;
 import dev.firn.job.Failure;
+import dev.firn.job.OnRewrite;
 import dev.firn.job.StreamSettings;
 import dev.firn.job.Tally;
 import dev.firn.schema.Fault;
@@ -13,16 +15,18 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The listed files of a stream that this run has still to settle, cut into batches. */
@@ -32,13 +36,16 @@ final class Backlog {
 
   private final Source source;
   private final StreamSettings settings;
-  private final boolean retryHeld;
+  private final SyncOptions options;
   private final boolean refresh;
   private final Optional<Instant> markAtListing;
   private final FileStream.Listing listing;
   private final Deque<SourceFile> waiting = new ArrayDeque<>();
   private final Set<SourceFile> batch = new LinkedHashSet<>();
-  private final SortedMap<String, Fault> held = new TreeMap<>();
+  private final Map<SourceFile, Fault> held = new LinkedHashMap<>();
+  private final List<SourceFile> toReload = new ArrayList<>();
+  private final Map<Standing.Done, Tally> done = new EnumMap<>(Standing.Done.class);
+  private final boolean whole;
   private final Map<String, Integer> changes = new HashMap<>();
   private final Tally restless = new Tally();
   private final Tally vanished = new Tally();
@@ -48,29 +55,80 @@ final class Backlog {
    * Lists the stream, keeping only what is not done.
    *
    * @param refresh whether every file is to be loaded again, in one batch
+   * @param only the files to look at in place of a listing
    */
   Backlog(
-      Source source,
+      Sync.Context context,
       FileStream stream,
       CursorIndex index,
       Conditions conditions,
-      boolean retryHeld,
-      boolean refresh) {
+      boolean refresh,
+      Optional<List<SourceFile>> only) {
     this.refresh = refresh;
     this.markAtListing = index.mark();
     this.maxBatchFiles = stream.settings().maxBatchFiles();
-    this.source = source;
+    this.source = context.source();
     this.settings = stream.settings();
-    this.retryHeld = retryHeld;
-    this.listing =
-        stream.list(
-            source,
-            file -> {
-              if (refresh
-                  || !(index.standing(file, conditions) instanceof CursorIndex.Standing.Done)) {
-                waiting.add(file);
-              }
-            });
+    this.options = context.options();
+    this.whole = only.isEmpty();
+    List<SourceFile> kept = new ArrayList<>();
+    Consumer<SourceFile> keep =
+        file -> {
+          Standing standing = standing(file, index, conditions);
+          if (options.reloads(file.url())) {
+            toReload.add(file);
+          } else if (standing instanceof Standing.Done why) {
+            done.computeIfAbsent(why, unused -> new Tally()).add(file.url());
+          }
+          if (!isDone(standing)) {
+            kept.add(file);
+          }
+        };
+    this.listing = whole ? stream.list(source, keep) : stream.choose(source, only.get(), keep);
+    enqueue(kept);
+  }
+
+  /** An upsert takes the oldest first, since a delete cannot stop a row that comes after it. */
+  private void enqueue(List<SourceFile> files) {
+    if (files.isEmpty()) {
+      return;
+    }
+    List<SourceFile> all = Stream.concat(waiting.stream(), files.stream()).distinct().toList();
+    waiting.clear();
+    waiting.addAll(
+        settings.upsert() == null
+            ? all
+            : all.stream()
+                .sorted(Comparator.comparing(SourceFile::modified).thenComparing(SourceFile::url))
+                .toList());
+  }
+
+  private Standing standing(SourceFile file, CursorIndex index, Conditions conditions) {
+    return index.standing(file, conditions, refresh ? OnRewrite.APPEND : settings.onRewrite());
+  }
+
+  private boolean isDone(Standing standing) {
+    return refresh ? standing == Standing.Done.UNLOADED : standing instanceof Standing.Done;
+  }
+
+  /** The listed files that --reload names, whatever their standing. */
+  List<SourceFile> toReload() {
+    return toReload;
+  }
+
+  /** Adds them, once the cursor has been told. */
+  void addReloads() {
+    enqueue(toReload);
+  }
+
+  /** Gives up a full refresh that would bring what the table has. Held files are still told of. */
+  void skipIfSame(CursorIndex index, Conditions conditions) {
+    long loaded = done.getOrDefault(Standing.Done.LOADED, new Tally()).count();
+    if (loaded == index.loadedUrls().count()
+        && waiting.stream()
+            .noneMatch(file -> standing(file, index, conditions) instanceof Standing.Pending)) {
+      waiting.removeIf(file -> standing(file, index, conditions) instanceof Standing.Done);
+    }
   }
 
   /**
@@ -137,12 +195,14 @@ final class Backlog {
   }
 
   private boolean settle(SourceFile file, CursorIndex index, Conditions conditions) {
-    CursorIndex.Standing standing = index.standing(file, conditions);
-    if (standing instanceof CursorIndex.Standing.Held hold && !retryHeld) {
-      held.put(file.url(), hold.fault());
+    Standing standing = standing(file, index, conditions);
+    if (standing instanceof Standing.Held hold
+        && !options.retryHeld()
+        && !options.reloads(file.url())) {
+      held.put(file, hold.fault());
       return true;
     }
-    return !refresh && standing instanceof CursorIndex.Standing.Done;
+    return isDone(standing);
   }
 
   void remove(Collection<SourceFile> files) {
@@ -154,14 +214,15 @@ final class Backlog {
   }
 
   void hold(Map<SourceFile, Fault> faults) {
-    faults.forEach((file, fault) -> held.put(file.url(), fault));
+    held.putAll(faults);
     remove(faults.keySet());
   }
 
-  /** Puts files that changed after the listing at the end of the queue, as they are now. */
+  /** Puts files that changed after the listing back in the queue, as they are now. */
   void lookAgain(List<SourceFile> changed) {
     List<Optional<SourceFile>> now = changed.stream().map(source::lookAgain).toList();
     remove(changed);
+    List<SourceFile> again = new ArrayList<>();
     for (int i = 0; i < changed.size(); i++) {
       String url = changed.get(i).url();
       if (now.get(i).isEmpty()) {
@@ -169,9 +230,10 @@ final class Backlog {
       } else if (changes.merge(url, 1, Integer::sum) > MAX_CHANGES) {
         restless.add(url);
       } else {
-        waiting.add(now.get(i).get());
+        again.add(now.get(i).get());
       }
     }
+    enqueue(again);
   }
 
   Stream<SourceFile> remaining() {
@@ -198,12 +260,24 @@ final class Backlog {
     return listing;
   }
 
-  SortedMap<String, Fault> held() {
+  Map<SourceFile, Fault> held() {
     return held;
   }
 
   List<String> notes() {
-    List<String> notes = new ArrayList<>(listing.notes());
+    List<String> notes = new ArrayList<>(whole ? listing.notes() : List.of());
+    Optional.ofNullable(done.get(Standing.Done.SKIPPED))
+        .ifPresent(
+            files ->
+                notes.add(
+                    files.names()
+                        + ": changed since being loaded, and passed over (on_rewrite: skip)"));
+    Optional.ofNullable(done.get(Standing.Done.UNLOADED))
+        .ifPresent(
+            files ->
+                notes.add(
+                    files.names() + ": unloaded, and left out until changed or named by --reload"));
+
     if (refresh && (!held.isEmpty() || listing.inScope() == 0)) {
       notes.add(
           "the full refresh was not done, and the table is as it was, because "

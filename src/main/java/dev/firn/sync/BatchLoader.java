@@ -5,12 +5,10 @@ import dev.firn.catalog.LakeTable;
 import dev.firn.catalog.SnowflakeSql;
 import dev.firn.cursor.Conditions;
 import dev.firn.cursor.CursorIndex;
-import dev.firn.cursor.Entry;
 import dev.firn.cursor.TableKey;
 import dev.firn.job.Failure;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.Words;
-import dev.firn.read.Reading;
 import dev.firn.read.Stamp;
 import dev.firn.schema.ColumnChange;
 import dev.firn.schema.Fault;
@@ -19,16 +17,15 @@ import dev.firn.schema.Target;
 import dev.firn.schema.Tolerance;
 import dev.firn.source.FileStream;
 import dev.firn.source.SourceFile;
-import dev.firn.sync.SyncListener.Pass;
 import dev.firn.sync.SyncListener.Step;
-import dev.firn.write.BatchWriter;
 import dev.firn.write.Pin;
+import dev.firn.write.RowWork;
+import dev.firn.write.Setbacks;
 import dev.firn.write.Tables;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.exceptions.CommitFailedException;
+import java.util.Set;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Takes a planned batch forward: writes and records it, or else acts on what reading it found. */
@@ -80,10 +77,10 @@ final class BatchLoader {
     Target target = design.withoutTable(index.spellings()).remembering(index.habits(), Map.of());
     Findings findings =
         Survey.run(
-            context.reader(), stream, backlog.remaining().toList(), target, context.listener());
+            context.rows(), stream, backlog.remaining().toList(), target, context.listener());
     failIfTold(findings);
     if (findings.rows() == 0) {
-      setAside(findings, index, List.of());
+      setAside(findings, findings.empty(), index, List.of());
       return;
     }
     LakeTable table =
@@ -106,6 +103,7 @@ final class BatchLoader {
                         .formatted(name, SnowflakeSql.WHY_QUOTED)));
     setAside(
         findings,
+        findings.empty(),
         context.cursor().read(new TableKey(stream.table(), table.uuid().toString()), index),
         table.schema().columns());
   }
@@ -115,8 +113,12 @@ final class BatchLoader {
     if (prepare(pin, target)) {
       countDetour();
     } else if (!surveyed && design.awaitsTypes(target)) {
-      Findings findings = Survey.run(context.reader(), stream, batch, target, context.listener());
-      adapt(pin, index, findings);
+      Findings findings = Survey.run(context.rows(), stream, batch, target, context.listener());
+      adapt(
+          pin,
+          index,
+          findings,
+          findings.empty().stream().filter(file -> !index.wasLoaded(file.url())).toList());
       surveyed = !backlog.isBatchDone() && findings.widenings().isEmpty();
     } else if (evolve(pin, design.additions(target))) {
       countDetour();
@@ -131,43 +133,29 @@ final class BatchLoader {
 
   private void write(
       Pin pin, CursorIndex index, List<SourceFile> batch, Target target, Conditions conditions) {
-    Stamp stamp = new Stamp(index.nextBatchTime(Instant.now()), firstSync);
-    context.listener().started(stream.name(), Pass.LOADING, batch.size());
-    try (Reading reading =
-        context
-            .reader()
-            .read(
-                batch,
-                settings,
-                target,
-                stamp,
-                read -> context.listener().advanced(stream.name(), read))) {
-      Attempt attempt =
-          new Attempt(
-              batch, stamp, index, backlog.isRefresh(), new Findings(target, settings.limits()));
-      BatchWriter.Outcome outcome =
-          new BatchWriter(context.spark())
-              .write(pin, reading.rows(), backlog.isRefresh(), () -> mayCommit(attempt, reading));
-      switch (outcome) {
-        case LANDED -> record(attempt, index, conditions);
-        case UNCLEAN -> adapt(pin, index, attempt.findings());
-        case OVERTAKEN ->
-            throw new CommitFailedException("another writer changed %s first", pin.name());
+    Stamp stamp = new Stamp(index.nextBatchTime(context.clock().instant()), firstSync);
+    Attempt attempt =
+        new Attempt(
+            context,
+            stream,
+            index,
+            tallies,
+            new RowWork.Batch(batch, settings, target, stamp, backlog.isRefresh(), Set.of()));
+    switch (attempt.write(pin)) {
+      case LANDED -> {
+        attempt.record(conditions);
+        backlog.remove(batch);
+        startBatch();
+        context.listener().finished(stream.name(), Step.RECORD);
       }
+      case UNCLEAN -> adapt(pin, index, attempt.findings(), attempt.merelyEmpty());
+      case OVERTAKEN -> throw Setbacks.overtaken(pin);
     }
   }
 
-  private boolean mayCommit(Attempt attempt, Reading reading) {
-    if (attempt.isJudged()) {
-      return attempt.isClean();
-    }
-    attempt.judge(reading.reports());
-    finished(Step.WRITE);
-    boolean clean = attempt.isClean();
-    if (clean) {
-      attempt.announce(context.cursor(), tallies);
-    }
-    return clean;
+  /** Whether work has gone into the batch that is planned. */
+  boolean isUnderWay() {
+    return detours > 0;
   }
 
   /** The next round loads the table again, which brings fresh credentials, for half the work. */
@@ -198,28 +186,10 @@ final class BatchLoader {
     return evolve(pin, changes);
   }
 
-  private void record(Attempt attempt, CursorIndex index, Conditions conditions) {
-    List<Entry> entries = new ArrayList<>(attempt.delivery().entries());
-    if (backlog.isRefresh()) {
-      entries.add(new Entry.Refreshed(attempt.time()));
-      tallies.forgetRows();
-      tallies.note("full refresh: these rows took the place of all that the table had");
-    }
-    tallies.settle(attempt.delivery());
-    finished(Step.GATE);
-    tallies.notes(attempt.findings().draft().settingsWithoutColumn());
-    entries.addAll(attempt.findings().entries(index, conditions));
-    context.cursor().record(index, entries);
-    tallies.addEmpty(attempt.findings().empty());
-    backlog.remove(attempt.batch());
-    startBatch();
-    finished(Step.RECORD);
-  }
-
   /**
    * After a refusal: changes the schema for the good files, and takes the others out of the batch.
    */
-  private void adapt(Pin pin, CursorIndex index, Findings findings) {
+  private void adapt(Pin pin, CursorIndex index, Findings findings, List<SourceFile> empty) {
     countDetour();
     failIfTold(findings);
     if (!findings.widenings().isEmpty()) {
@@ -233,7 +203,11 @@ final class BatchLoader {
     tallies.notes(findings.draft().notes());
     // The table may have been altered meanwhile, and a hold must not be tied to a schema it never
     // met.
-    setAside(findings, index, (changes.isEmpty() ? pin.schema() : pin.table().schema()).columns());
+    setAside(
+        findings,
+        empty,
+        index,
+        (changes.isEmpty() ? pin.schema() : pin.table().schema()).columns());
   }
 
   /** Nothing is recorded, so the next run reads the same files and fails again. */
@@ -269,13 +243,14 @@ final class BatchLoader {
     return !changes.isEmpty();
   }
 
-  private void setAside(Findings findings, CursorIndex index, List<NestedField> columns) {
+  private void setAside(
+      Findings findings, List<SourceFile> empty, CursorIndex index, List<NestedField> columns) {
     tallies.addHeld(findings.held().keySet(), index);
     context.cursor().record(index, findings.entries(index, Conditions.of(settings, columns)));
     // A full refresh keeps its empty files: if all are, it must still empty the table.
     if (!backlog.isRefresh() || columns.isEmpty()) {
-      tallies.addEmpty(findings.empty());
-      backlog.remove(findings.empty());
+      tallies.addEmpty(empty);
+      backlog.remove(empty);
     }
     backlog.hold(findings.held());
     backlog.lookAgain(findings.changed());
@@ -289,9 +264,5 @@ final class BatchLoader {
     expiries = 0;
     surveyed = false;
     widener.startBatch();
-  }
-
-  private void finished(Step step) {
-    context.listener().finished(stream.name(), step);
   }
 }

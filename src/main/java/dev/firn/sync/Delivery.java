@@ -12,30 +12,39 @@ import java.util.function.Predicate;
 /**
  * What a batch brings to the table if its commit lands.
  *
- * @param entries one for each file that has rows
+ * @param entries one for each file that has rows, or whose rows go
  * @param notes each note with a file that it is about
  */
 record Delivery(List<Entry.Loaded> entries, List<Map.Entry<String, String>> notes) {
-
   static Delivery of(
       List<SourceFile> files,
       List<FileReport> reports,
       Instant batch,
+      Corrections corrections,
       Predicate<String> appendedBefore) {
     Delivery delivery = new Delivery(new ArrayList<>(), new ArrayList<>());
     for (int i = 0; i < files.size(); i++) {
-      SourceFile file = files.get(i);
-      if (reports.get(i) instanceof FileReport.Read read && read.rows() > 0) {
-        delivery.entries.add(new Entry.Loaded(file, read.rows(), batch));
-        read.notes().forEach(note -> delivery.notes.add(Map.entry(note, file.url())));
-        if (appendedBefore.test(file.url())) {
-          delivery.notes.add(
-              Map.entry(
-                  "changed since an earlier load and appended again, so " + Rewrites.ADVICE,
-                  file.url()));
+      String url = files.get(i).url();
+      if (reports.get(i) instanceof FileReport.Read read
+          && (read.rows() > 0 || corrections.concerns(url))) {
+        delivery.entries.add(new Entry.Loaded(files.get(i), read.rows(), batch));
+        read.notes().forEach(note -> delivery.note(note, url));
+        if (corrections.replaces(url)) {
+          delivery.note(
+              read.rows() > 0
+                  ? "loaded again, in place of the earlier rows"
+                  : "without rows now, so the earlier ones were taken out",
+              url);
+        } else if (appendedBefore.test(url)) {
+          delivery.note(
+              "changed since an earlier load and appended again, so " + Rewrites.ADVICE, url);
         }
       }
     }
     return delivery;
+  }
+
+  private void note(String note, String url) {
+    notes.add(Map.entry(note, url));
   }
 }

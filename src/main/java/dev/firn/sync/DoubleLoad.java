@@ -54,8 +54,12 @@ final class DoubleLoad {
           "the cursor was rebuilt, and %s has rows from elsewhere, such as %s"
               .formatted(pin.name(), stray.get()));
     }
-    long rewritten = pending.stream().map(SourceFile::url).filter(index::wasLoaded).count();
-    return loaded >= MANY_FILES && 2 * rewritten > loaded
+    long rewritten =
+        pending.stream()
+            .map(file -> index.files().of(file.url()))
+            .filter(file -> file.hasRows() && !file.awaitsReplacing())
+            .count();
+    return stream.settings().keepsEveryVersion() && loaded >= MANY_FILES && 2 * rewritten > loaded
         ? Optional.of(
             "%s of the %s loaded files have changed at once, as after a copy or a new upload"
                 .formatted(Words.number(rewritten), Words.number(loaded)))

@@ -2,6 +2,7 @@ package dev.firn.sync;
 
 import dev.firn.job.Failure;
 import dev.firn.schema.Fault;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -11,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one run did for one stream.
  *
- * @param filesListed the files in scope, loaded earlier or not
+ * @param filesListed the files in scope that it looked at, loaded earlier or not
  * @param held every file that is still held, from earlier runs too, by URL
  * @param filesNewlyHeld those of them whose version no earlier run had held
  * @param newestFile the time of the newest file in scope
+ * @param pending what it left to load, besides; null if it did not get as far as a listing
+ * @param longestWait from a file's time to its commit
  * @param failure why the stream stopped early; what it loaded before that is counted
  */
 public record StreamSummary(
@@ -30,4 +33,34 @@ public record StreamSummary(
     SortedMap<String, Fault> held,
     long filesNewlyHeld,
     Optional<Instant> newestFile,
-    @Nullable Failure failure) {}
+    @Nullable Waiting pending,
+    Optional<Duration> longestWait,
+    Duration took,
+    @Nullable Failure failure) {
+
+  /** Whether there is something to tell that the run before did not. */
+  boolean isNews() {
+    return filesLoaded + filesAdopted + filesNewlyHeld > 0 || failure != null;
+  }
+
+  /** Where the stream stands, without what the run did. */
+  StreamSummary idle() {
+    return new StreamSummary(
+        stream,
+        table,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+        List.of(),
+        held,
+        0,
+        newestFile,
+        pending,
+        Optional.empty(),
+        Duration.ZERO,
+        failure);
+  }
+}

@@ -1,5 +1,7 @@
 package dev.firn.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.firn.catalog.Lake;
@@ -10,17 +12,22 @@ import dev.firn.cursor.Recovery;
 import dev.firn.cursor.TableKey;
 import dev.firn.job.Failure;
 import dev.firn.job.TableLayout;
+import dev.firn.job.Words;
+import dev.firn.schema.Setting;
 import dev.firn.source.FileStream;
 import dev.firn.source.SourceFile;
 import dev.firn.sync.SyncListener.Step;
 import dev.firn.write.Layouts;
 import dev.firn.write.Pin;
 import dev.firn.write.Setbacks;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,20 +40,24 @@ final class StreamSync {
   private final FileStream stream;
   private final Tallies tallies = new Tallies();
   private final Widener widener;
-  private @Nullable CursorIndex index;
+  private final StreamMemory memory;
+  private Optional<Hints> hints;
   private @Nullable Backlog backlog;
   private @Nullable BatchLoader loader;
-  private boolean laidOut;
+  private boolean reloadIsMarked;
 
-  StreamSync(Sync.Context context, FileStream stream) {
+  /** Without hints, the stream is listed. */
+  StreamSync(Sync.Context context, FileStream stream, StreamMemory memory, Optional<Hints> hints) {
     this.context = context;
     this.stream = stream;
+    this.memory = memory;
+    this.hints = hints;
     this.widener = new Widener(context, stream, tallies);
   }
 
   StreamSummary run() {
     RetryPolicy<Boolean> setbacks =
-        Setbacks.policy(this::isSetback)
+        Setbacks.<Boolean>policy(this::isSetback)
             .onRetry(
                 event ->
                     context
@@ -54,13 +65,41 @@ final class StreamSync {
                         .retrying(stream.name(), Failure.rootMessage(event.getLastException())))
             .build();
     try {
+      requireKey();
       boolean more = true;
       while (more) {
         more = Failsafe.with(setbacks).get(this::round);
+        tidyCursor();
       }
+      memory.held = List.copyOf(requireNonNull(backlog).held().keySet());
+      memory.hasRun = true;
       return tallies.summary(stream, backlog, null);
     } catch (RuntimeException e) {
       return tallies.summary(stream, backlog, context.lake().explain(e));
+    }
+  }
+
+  /** Whether --reload has named a file of this stream. */
+  boolean foundReloads() {
+    return backlog != null && !backlog.toReload().isEmpty();
+  }
+
+  /** The job's defaults may leave the key to the streams that it names, and this may be another. */
+  private void requireKey() {
+    if (stream.settings().upsert() != null && stream.settings().key().isEmpty()) {
+      throw Failure.needsPerson(
+          "mode: upsert needs the columns that identify a row. Set streams.%s.key, as in key: [id]."
+              .formatted(Setting.key(stream.name())));
+    }
+  }
+
+  private void tidyCursor() {
+    try {
+      context.cursor().tidy();
+    } catch (RuntimeException e) {
+      tallies.note(
+          "the cursor table could not be tidied, which a later sync tries again: "
+              + context.lake().explain(e).getMessage());
     }
   }
 
@@ -71,17 +110,7 @@ final class StreamSync {
     if (pin.isPresent() && widener.finish(pin.get())) {
       return true;
     }
-    TableKey table = TableKey.of(stream.table(), pin);
-    boolean dropped = index != null && index.table().uuid() != null && !index.table().equals(table);
-    // Read whole until the stream has started, as a rival's adoptions do not lie past the mark.
-    CursorIndex entries = context.cursor().read(table, loader == null ? null : index);
-    index = entries;
-    if (dropped || (backlog != null && backlog.isRefresh() != isRefresh(entries))) {
-      backlog = null; // What was done may be pending again.
-      loader = null;
-      laidOut = false;
-    }
-
+    CursorIndex entries = readCursor(TableKey.of(stream.table(), pin));
     finished(Step.PIN);
 
     Conditions conditions = Conditions.of(stream.settings().reading(), pin);
@@ -94,6 +123,11 @@ final class StreamSync {
     loader = files.equals(backlog) ? loader : null;
     backlog = files;
     finished(Step.RECOVER);
+    if (pin.isPresent() && context.remover().finish(pin.get(), entries)) {
+      tallies.note("finished an unload that another run had begun");
+      startOver();
+      return true;
+    }
     if (loader == null) {
       loader = start(pin, entries, files, conditions);
     }
@@ -105,6 +139,11 @@ final class StreamSync {
     if (batch.isEmpty()) {
       return false;
     }
+    if (context.listener().wantsToStop() && !loader.isUnderWay()) {
+      throw Failure.passing(
+          "Stopped as asked, with %s still to load. The next run loads the rest."
+              .formatted(Words.count(files.remaining().count(), "file")));
+    }
     if (pin.isEmpty()) {
       loader.createTable(entries, conditions);
     } else {
@@ -113,16 +152,41 @@ final class StreamSync {
     return !files.isEmpty();
   }
 
+  private CursorIndex readCursor(TableKey table) {
+    CursorIndex earlier = memory.index;
+    CursorIndex entries = context.cursor().read(table, earlier);
+    memory.index = entries;
+    if (!entries.equals(
+        earlier)) { // Another table or another cursor, of which hints say too little.
+      hints = Optional.empty();
+      memory.isVetted = false;
+    }
+    boolean dropped =
+        earlier != null && earlier.table().uuid() != null && !earlier.table().equals(table);
+    if (dropped || (backlog != null && backlog.isRefresh() != isRefresh(entries))) {
+      startOver();
+      memory.isLaidOut = false;
+    }
+    return entries;
+  }
+
+  /** What was done may be pending again. */
+  private void startOver() {
+    hints = Optional.empty();
+    backlog = null;
+    loader = null;
+  }
+
   /**
    * Returns whether the table has changed. Once is enough, as a catalog may drop what it is given.
    */
   private boolean layOut(Pin pin) {
     TableLayout layout = stream.settings().layout();
-    if (laidOut || !Layouts.canApply(pin.schema(), layout)) {
+    if (memory.isLaidOut || !Layouts.canApply(pin.schema(), layout)) {
       return false;
     }
     List<String> changes = Layouts.apply(pin, layout);
-    laidOut = true;
+    memory.isLaidOut = true;
     tallies.notes(changes);
     return !changes.isEmpty();
   }
@@ -151,20 +215,23 @@ final class StreamSync {
   }
 
   private Backlog list(CursorIndex entries, Conditions conditions) {
+    boolean refresh = isRefresh(entries);
     return new Backlog(
-        context.source(),
+        context,
         stream,
         entries,
         conditions,
-        context.options().retryHeld(),
-        isRefresh(entries));
+        refresh,
+        hints
+            .filter(unused -> !refresh)
+            .flatMap(named -> named.lookUp(context.source(), entries, memory.held)));
   }
 
   /** Records the rows that the cursor lacks, and gives the backlog that then holds. */
   private Backlog recover(
       Optional<Pin> pin, CursorIndex entries, Backlog files, Conditions conditions) {
     List<Entry.Loaded> missing =
-        pin.map(found -> Recovery.missingEntries(context.spark(), found, entries, files::remaining))
+        pin.map(found -> Recovery.missingEntries(context.rows(), found, entries, files::remaining))
             .orElse(List.of());
     // The listing took a file for done if it had gone back to the version before the recovered one.
     boolean stale =
@@ -173,7 +240,9 @@ final class StreamSync {
     pin.ifPresent(
         found ->
             recovered.addAll(new Takeover(context, stream, found, entries).doubtsAbout(missing)));
+    recovered.addAll(mergesToRepeat(entries, missing));
     context.cursor().record(entries, recovered);
+    pin.ifPresent(found -> entries.accountFor(found.head()));
     tallies.settleDoubts(entries);
     // A full refresh from an old listing would remove what another run has loaded since.
     return stale || (files.isRefresh() && !files.markAtListing().equals(entries.mark()))
@@ -181,12 +250,82 @@ final class StreamSync {
         : files;
   }
 
+  /**
+   * A cursor that is rebuilt from an upsert's rows lacks the files that have none left. Merged on
+   * their own, those could bring back deleted keys, so the others are merged again with them.
+   */
+  private List<Entry> mergesToRepeat(CursorIndex entries, List<Entry.Loaded> recovered) {
+    if (recovered.isEmpty()
+        || stream.settings().reading().values().choice().deleteWhen() == null
+        || entries.mark().isPresent()) {
+      return List.of();
+    }
+    Instant after = recovered.get(recovered.size() - 1).batch().plusMillis(1);
+    // No file has the empty version, so the marker stands whichever one was recovered.
+    return recovered.stream()
+        .filter(file -> file.size() != null)
+        .<Entry>map(
+            file ->
+                new Entry.Marker(
+                    Entry.Marker.Kind.MERGING,
+                    new Entry.Loaded(file.url(), "", null, null, 0, after),
+                    null))
+        .toList();
+  }
+
+  /** Settles what is to become of the listed files, before any of them is read. */
+  private void vet(Pin pin, CursorIndex entries, Backlog files, Conditions conditions) {
+    Takeover takeover = new Takeover(context, stream, pin, entries);
+    List<SourceFile> pending = files.remaining().toList();
+    if (!memory.isVetted
+        || entries.isFromOlake()
+        || pending.stream().map(SourceFile::url).anyMatch(entries::wasLoaded)) {
+      takeover.settle(pending, tallies);
+      files.dropSettled(entries, conditions);
+      memory.isVetted |= !pending.isEmpty();
+    }
+    takeover.requireTraceable(
+        Stream.concat(
+            files.toReload().stream(),
+            files
+                .remaining()
+                .filter(
+                    file ->
+                        Corrections.replaces(stream.settings(), entries.files().of(file.url())))));
+  }
+
+  /** From here on any run finishes the reload. A file that has never had rows needs no marker. */
+  private void markReloads(CursorIndex entries, Backlog files) {
+    Instant time = entries.nextBatchTime(context.clock().instant());
+    context
+        .cursor()
+        .record(
+            entries,
+            files.toReload().stream()
+                .filter(
+                    file ->
+                        entries.wasLoaded(file.url())
+                            || entries.files().of(file.url()).isUnloaded(file.version()))
+                .map(
+                    file ->
+                        new Entry.Marker(
+                            Entry.Marker.Kind.RELOADING, new Entry.Loaded(file, 0, time), null))
+                .toList());
+    reloadIsMarked = true;
+    files.addReloads();
+  }
+
   private BatchLoader start(
       Optional<Pin> pin, CursorIndex entries, Backlog files, Conditions conditions) {
+    if (files.isRefresh() && memory.hasRun && !entries.isRefreshUnfinished()) {
+      files.skipIfSame(entries, conditions);
+    }
     files.dropSettled(entries, conditions);
     if (pin.isPresent() && !files.isRefresh() && files.listing().inScope() > 0) {
-      new Takeover(context, stream, pin.get(), entries).settle(files.remaining().toList(), tallies);
-      files.dropSettled(entries, conditions);
+      vet(pin.get(), entries, files, conditions);
+    }
+    if (!reloadIsMarked && !files.toReload().isEmpty()) {
+      markReloads(entries, files);
     }
     context.listener().listed(stream.name(), files.listing().inScope(), files.remaining().count());
     boolean firstSync =
@@ -207,6 +346,7 @@ final class StreamSync {
     return Setbacks.isLostCommit(thrown)
         || Failure.has(thrown, AlreadyExistsException.class)
         || Failure.has(thrown, NoSuchTableException.class)
+        || Failure.has(thrown, NotFoundException.class)
         || Lake.isExpiry(thrown)
         || wasTableReplaced();
   }
@@ -214,6 +354,7 @@ final class StreamSync {
   /** A table that is dropped under a write fails it in many ways, so only a look can tell. */
   private boolean wasTableReplaced() {
     try {
+      CursorIndex index = memory.index;
       return index != null
           && !index
               .table()

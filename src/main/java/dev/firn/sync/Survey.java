@@ -1,7 +1,7 @@
 package dev.firn.sync;
 
 import dev.firn.job.ReadSettings;
-import dev.firn.read.BatchReader;
+import dev.firn.read.Surveyor;
 import dev.firn.schema.Target;
 import dev.firn.source.FileStream;
 import dev.firn.source.SourceFile;
@@ -14,7 +14,7 @@ public final class Survey {
   private Survey() {}
 
   public static Findings run(
-      BatchReader reader,
+      Surveyor reader,
       FileStream stream,
       List<SourceFile> files,
       Target start,

@@ -1,25 +1,37 @@
 package dev.firn.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.firn.catalog.Lake;
 import dev.firn.cursor.CursorTable;
 import dev.firn.job.Failure;
 import dev.firn.job.Job;
+import dev.firn.maintain.Compactor;
+import dev.firn.maintain.Remover;
 import dev.firn.read.BatchReader;
 import dev.firn.source.FileStream;
 import dev.firn.source.Source;
+import dev.firn.write.RowWork;
 import dev.firn.write.SparkLake;
+import dev.firn.write.SparkRows;
+import java.time.Clock;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** One run: loads streams side by side. One stream's failure does not stop the others. */
+/** Loads streams side by side. One stream's failure does not stop the others. */
 public final class Sync {
   /** Enough to keep Spark busy while other streams list and commit. */
   private static final int STREAMS_AT_ONCE = 8;
@@ -29,28 +41,82 @@ public final class Sync {
       Source source,
       SparkLake spark,
       BatchReader reader,
+      RowWork rows,
       CursorTable cursor,
+      Clock clock,
       SyncOptions options,
       SyncListener listener) {
     Lake lake() {
       return spark.lake();
     }
+
+    Remover remover() {
+      return new Remover(rows, cursor, clock);
+    }
+
+    Context withoutOptions() {
+      return new Context(source, spark, reader, rows, cursor, clock, SyncOptions.NONE, listener);
+    }
   }
 
   private final Context context;
+  private final AtomicBoolean foundReloads = new AtomicBoolean();
 
   public Sync(Job job, Source source, SparkLake spark, SyncOptions options, SyncListener listener) {
+    BatchReader reader = new BatchReader(spark::session, job.source());
     this.context =
         new Context(
             source,
             spark,
-            new BatchReader(spark::session, job.source()),
+            reader,
+            new SparkRows(spark, reader),
             new CursorTable(spark.lake()),
+            Clock.systemUTC(),
             options,
             listener);
   }
 
   public List<StreamSummary> run(List<FileStream> streams) throws InterruptedException {
+    return sideBySide(
+        streams,
+        stream -> {
+          StreamSync sync = new StreamSync(context, stream, new StreamMemory(), Optional.empty());
+          StreamSummary summary = sync.run();
+          foundReloads.compareAndSet(false, sync.foundReloads());
+          return summary;
+        });
+  }
+
+  /** Whether --reload has named any file. */
+  public boolean foundReloads() {
+    return foundReloads.get();
+  }
+
+  /** One turn of a watcher. The options count only until a stream has once ended well. */
+  List<StreamSummary> run(Map<FileStream, Optional<Hints>> work, Map<String, StreamMemory> memories)
+      throws InterruptedException {
+    return sideBySide(
+        work.keySet(),
+        stream -> {
+          StreamMemory memory =
+              memories.computeIfAbsent(stream.name(), unused -> new StreamMemory());
+          return new StreamSync(
+                  memory.hasRun ? context.withoutOptions() : context,
+                  stream,
+                  memory,
+                  requireNonNull(work.get(stream)))
+              .run();
+        });
+  }
+
+  /** Does the upkeep that these streams' settings call for by now. */
+  public List<Compactor.Result> keepUp(List<FileStream> streams) {
+    return new Compactor(context.spark(), context.listener()::compacting).whereDue(streams);
+  }
+
+  private static List<StreamSummary> sideBySide(
+      Collection<FileStream> streams, Function<FileStream, StreamSummary> load)
+      throws InterruptedException {
     // Streams that share a table take turns, or each would overtake the other.
     List<Callable<List<StreamSummary>>> tables =
         streams.stream()
@@ -58,12 +124,7 @@ public final class Sync {
                 Collectors.groupingBy(FileStream::table, LinkedHashMap::new, Collectors.toList()))
             .values()
             .stream()
-            .<Callable<List<StreamSummary>>>map(
-                group ->
-                    () ->
-                        group.stream()
-                            .map(stream -> new StreamSync(context, stream).run())
-                            .toList())
+            .<Callable<List<StreamSummary>>>map(group -> () -> group.stream().map(load).toList())
             .toList();
     ExecutorService threads = Executors.newFixedThreadPool(STREAMS_AT_ONCE);
     try {

@@ -11,6 +11,7 @@ public interface SyncListener {
     RECOVER,
     PLAN,
     WRITE,
+    ANNOUNCE,
     GATE,
     RECORD
   }
@@ -32,4 +33,11 @@ public interface SyncListener {
   default void retyped(String stream, Retyper.Commit commit) {}
 
   default void retrying(String stream, String why) {}
+
+  default void compacting(String table) {}
+
+  /** Is asked before each batch. */
+  default boolean wantsToStop() {
+    return false;
+  }
 }

@@ -177,8 +177,8 @@ public final class TableDesign {
                   "%s names the column %s, which no file has had.%s If it is yet to come, give it a type under types."
                       .formatted(
                           formulas.inputs().contains(name)
-                              ? "computed or where"
-                              : "key or partition_by",
+                              ? rules.choice().formulaSettings()
+                              : rules.choice().columnSettings(),
                           name,
                           Words.nearest(name, seen)
                               .map(" Did you mean %s?"::formatted)

@@ -7,15 +7,19 @@ import dev.firn.cursor.ForeignRows;
 import dev.firn.cursor.OlakeHistory;
 import dev.firn.job.Failure;
 import dev.firn.job.OlakeProgress;
+import dev.firn.job.Tally;
 import dev.firn.job.Words;
 import dev.firn.source.FileStream;
 import dev.firn.source.SourceFile;
 import dev.firn.write.Pin;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Before a stream loads, settles whether its table already holds what is pending. */
 record Takeover(Sync.Context context, FileStream stream, Pin pin, CursorIndex index) {
@@ -51,9 +55,12 @@ record Takeover(Sync.Context context, FileStream stream, Pin pin, CursorIndex in
                 throw stop(reason, foreign, pending);
               });
     }
-    List<SourceFile> adopted = adopt ? adoptable(foreign, pending, tallies) : List.of();
+    Map<SourceFile, Optional<String>> adopted =
+        adopt ? adoptable(foreign, pending, tallies) : Map.of();
     List<Entry> entries = new ArrayList<>();
-    adopted.forEach(file -> entries.add(new Entry.Adopted(file, index.mark().orElse(null))));
+    adopted.forEach(
+        (file, origin) ->
+            entries.add(new Entry.Adopted(file, index.mark().orElse(null), origin.orElse(null))));
     if (foreign != ForeignRows.NONE) {
       entries.add(inherited(foreign == ForeignRows.OLAKE));
     }
@@ -111,37 +118,61 @@ record Takeover(Sync.Context context, FileStream stream, Pin pin, CursorIndex in
             .formatted(Words.count(pending.size(), "file"), reason, adopted));
   }
 
-  private List<SourceFile> adoptable(
+  /** Each with the URL that its rows have, if they have one. */
+  private Map<SourceFile, Optional<String>> adoptable(
       ForeignRows foreign, List<SourceFile> pending, Tallies tallies) {
-    return switch (foreign) {
-      case NONE -> Copies.among(pending, context.source(), stream, index);
-      case OTHER -> pending;
-      case OLAKE -> {
-        // After the first time, the state file also has what firn has loaded.
-        OlakeProgress state =
-            context
-                .options()
-                .olakeState()
-                .filter(all -> !wasTakenFromOlake())
-                .map(all -> all.get(stream.name()))
-                .orElse(OlakeProgress.NONE);
-        context.listener().started(stream.name(), SyncListener.Pass.COMPARING, pending.size());
-        OlakeHistory history =
-            OlakeHistory.of(
-                context.spark(),
-                context.reader(),
-                context.source(),
-                stream.settings().reading(),
-                pin,
-                new OlakeHistory.Question(
-                    new LinkedHashSet<>(pending),
-                    stream.listWhole(context.source()),
-                    state,
-                    stream.aloneInTable()));
-        context.listener().advanced(stream.name(), pending.size());
-        tallies.notes(history.notes());
-        yield history.loaded();
-      }
-    };
+    Map<SourceFile, Optional<String>> files = new LinkedHashMap<>();
+    if (foreign == ForeignRows.NONE) {
+      Copies.among(pending, context.source(), stream, index)
+          .forEach((file, origin) -> files.put(file, Optional.of(origin)));
+    } else {
+      (foreign == ForeignRows.OLAKE ? loadedByOlake(pending, tallies) : pending)
+          .forEach(file -> files.put(file, Optional.empty()));
+    }
+    return files;
+  }
+
+  private List<SourceFile> loadedByOlake(List<SourceFile> pending, Tallies tallies) {
+    // After the first time, the state file also has what firn has loaded.
+    OlakeProgress state =
+        context
+            .options()
+            .olakeState()
+            .filter(all -> !wasTakenFromOlake())
+            .map(all -> all.get(stream.name()))
+            .orElse(OlakeProgress.NONE);
+    context.listener().started(stream.name(), SyncListener.Pass.COMPARING, pending.size());
+    OlakeHistory history =
+        OlakeHistory.of(
+            context.spark(),
+            context.reader(),
+            context.source(),
+            stream.settings().reading(),
+            pin,
+            new OlakeHistory.Question(
+                new LinkedHashSet<>(pending),
+                stream.listWhole(context.source()),
+                state,
+                stream.aloneInTable()));
+    context.listener().advanced(stream.name(), pending.size());
+    tallies.notes(history.notes());
+    return history.loaded();
+  }
+
+  /**
+   * Stops the stream before it would replace rows that it cannot find. An upsert finds them by key.
+   */
+  void requireTraceable(Stream<SourceFile> toReplace) {
+    Tally adopted = new Tally();
+    toReplace
+        .map(SourceFile::url)
+        .distinct()
+        .filter(index.files()::isUntraceable)
+        .forEach(adopted::add);
+    if (!adopted.isEmpty() && !context.options().force() && stream.settings().upsert() == null) {
+      throw Failure.needsPerson(
+          "Stopped before replacing the rows of %s: they came with the table (--adopt) and name no file, so they would stay beside the new ones. Delete them with firn query and sync with --force, or sync with --full-refresh."
+              .formatted(adopted.names()));
+    }
   }
 }

@@ -7,19 +7,25 @@ import dev.firn.cursor.CursorIndex;
 import dev.firn.cursor.Entry;
 import dev.firn.job.Failure;
 import dev.firn.job.Words;
+import dev.firn.schema.Fault;
 import dev.firn.source.FileStream;
 import dev.firn.source.SourceFile;
 import dev.firn.write.Pin;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up what a run has done for one stream. */
@@ -31,6 +37,8 @@ final class Tallies {
   private final Set<Delivery> inDoubt = Collections.newSetFromMap(new IdentityHashMap<>());
 
   private final Set<String> newlyHeld = new HashSet<>();
+  private final Instant start = Instant.now();
+  private Optional<Duration> longestWait = Optional.empty();
   private long files;
   private long adopted;
   private long rows;
@@ -60,7 +68,12 @@ final class Tallies {
   /** Counts the batches that landed after all, as recovery has found. */
   void settleDoubts(CursorIndex index) {
     inDoubt.stream()
-        .filter(delivery -> index.has(delivery.entries().get(0)))
+        // A file that left no rows is not recovered, but written again, and counted then.
+        .map(
+            delivery ->
+                new Delivery(
+                    delivery.entries().stream().filter(index::has).toList(), delivery.notes()))
+        .filter(landed -> !landed.entries().isEmpty())
         .findFirst()
         .ifPresent(this::settle);
   }
@@ -73,6 +86,12 @@ final class Tallies {
       rows += entry.rows();
       bytes += requireNonNull(entry.size());
     }
+    delivery.entries().stream()
+        .map(entry -> requireNonNull(entry.modified()))
+        .min(Comparator.naturalOrder())
+        .map(oldest -> ObjectUtils.max(Duration.ZERO, Duration.between(oldest, Instant.now())))
+        .ifPresent(
+            wait -> longestWait = Optional.of(ObjectUtils.max(wait, longestWait.orElse(wait))));
     delivery.notes().forEach(note -> fileNotes.add(note.getKey(), note.getValue()));
   }
 
@@ -106,37 +125,30 @@ final class Tallies {
       all.add(0, "adopted %s that the table already held".formatted(Words.count(adopted, "file")));
     }
     all.addAll(fileNotes.lines());
-    if (backlog == null) {
-      return new StreamSummary(
-          stream.name(),
-          stream.table(),
-          0,
-          files,
-          adopted,
-          0,
-          rows,
-          bytes,
-          all,
-          new TreeMap<>(),
-          0,
-          Optional.empty(),
-          failure);
-    }
-    all.addAll(backlog.notes());
-    FileStream.Listing listing = backlog.listing();
+    Optional<Backlog> known = Optional.ofNullable(backlog);
+    Optional<FileStream.Listing> listing = known.map(Backlog::listing);
+    SortedMap<String, Fault> held = new TreeMap<>();
+    known.ifPresent(
+        left -> {
+          all.addAll(left.notes());
+          left.held().forEach((file, fault) -> held.put(file.url(), fault));
+        });
     return new StreamSummary(
         stream.name(),
         stream.table(),
-        listing.inScope(),
+        listing.map(FileStream.Listing::inScope).orElse(0L),
         files,
         adopted,
-        listing.ignored().count(),
+        listing.map(found -> found.ignored().count()).orElse(0L),
         rows,
         bytes,
         all,
-        backlog.held(),
-        backlog.held().keySet().stream().filter(newlyHeld::contains).count(),
-        listing.newest(),
+        held,
+        held.keySet().stream().filter(newlyHeld::contains).count(),
+        listing.flatMap(FileStream.Listing::newest),
+        known.map(left -> Waiting.of(left.remaining())).orElse(null),
+        longestWait,
+        Duration.between(start, Instant.now()),
         failure);
   }
 }

@@ -1,70 +1,68 @@
 package dev.firn.write;
 
 import dev.firn.catalog.LakeTable;
-import java.util.function.BooleanSupplier;
-import java.util.function.Function;
+import dev.firn.write.RowWork.Outcome;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 
-/** Writes a batch's rows to a table in one commit, through the {@link Gate}. */
+/** Runs one of Spark's writes on a table, through the {@link Gate}. */
 public final class BatchWriter {
-
-  public enum Outcome {
-    LANDED,
-    /** Nothing landed, because of what reading found. */
-    UNCLEAN,
-    /** Nothing landed, because the table has changed since the pin. */
-    OVERTAKEN
-  }
-
   private final SparkLake spark;
 
   public BatchWriter(SparkLake spark) {
     this.spark = spark;
   }
 
-  /**
-   * Any exception leaves open whether the rows landed; only the table can tell.
-   *
-   * @param overwrite whether they take the place of all that the table has
-   * @param readCleanly is asked once the rows are written, just before the commit
-   */
-  public Outcome write(Pin pin, Dataset<Row> rows, boolean overwrite, BooleanSupplier readCleanly) {
-    if (spark.lake().isRehearsal()) {
-      rows.write().format("noop").mode("append").save();
-      return readCleanly.getAsBoolean() ? Outcome.LANDED : Outcome.UNCLEAN;
-    }
-    return write(pin, new Gate(pin, readCleanly), table -> rows, overwrite);
+  Outcome write(Pin pin, Gate gate, Dataset<Row> rows, boolean overwrite) {
+    return through(pin, gate, table -> write(rows, table, overwrite, distribution(pin.metadata())));
   }
 
   /** Puts what a change makes of a table's rows in their place, and gives the new snapshot's id. */
   public long rewrite(Pin pin, UnaryOperator<Dataset<Row>> change) {
-    Gate gate = new Gate(pin, () -> true);
-    if (write(pin, gate, table -> change.apply(spark.session().table(table)), true)
-        != Outcome.LANDED) {
-      throw new CommitFailedException("another writer changed %s first", pin.name());
+    AtomicLong snapshot = new AtomicLong();
+    Outcome outcome =
+        through(
+            pin,
+            new Gate(pin, () -> true, snapshot::set),
+            table ->
+                write(
+                    change.apply(spark.session().table(table)),
+                    table,
+                    true,
+                    distribution(pin.metadata())));
+    if (outcome != Outcome.LANDED) {
+      throw Setbacks.overtaken(pin);
     }
-    return gate.snapshot();
+    return snapshot.get();
   }
 
-  private Outcome write(
-      Pin pin, Gate gate, Function<String, Dataset<Row>> rows, boolean overwrite) {
+  /** The write gets the table's name, quoted for Spark SQL. */
+  Outcome through(Pin pin, Gate gate, Consumer<String> write) {
     try {
       return spark.withTable(
           pin.name(),
           new LakeTable(gate, pin.table().name()),
           name -> {
-            write(rows.apply(name), name, overwrite, distribution(pin.metadata()));
+            write.accept(name);
             return gate.outcome()
                 .orElseThrow(() -> new IllegalStateException("The write went round the gate"));
           });
-    } catch (RuntimeException e) {
-      return gate.outcome().orElseThrow(() -> e);
+    } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
+      // Iceberg stops a MERGE before the gate if a rival, or a compaction, has touched its files.
+      return gate.outcome()
+          .or(() -> Optional.of(Outcome.OVERTAKEN).filter(unused -> Setbacks.isConflict(e, pin)))
+          .orElseThrow(
+              () ->
+                  e instanceof RuntimeException unchecked
+                      ? unchecked
+                      : new IllegalStateException(e));
     }
   }
 

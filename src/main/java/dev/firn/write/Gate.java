@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.firn.catalog.ForwardingOperations;
 import dev.firn.catalog.History;
+import dev.firn.write.RowWork.Outcome;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
@@ -20,41 +22,42 @@ import org.jspecify.annotations.Nullable;
 final class Gate extends ForwardingOperations {
   private final Pin pin;
   private final BooleanSupplier readCleanly;
-  private BatchWriter.@Nullable Outcome outcome;
-  private @Nullable Long snapshot;
+  private final LongConsumer announce;
+  private boolean announced;
+  private @Nullable Outcome outcome;
 
-  Gate(Pin pin, BooleanSupplier readCleanly) {
+  /** The announcement comes once, when both checks have first been passed. */
+  Gate(Pin pin, BooleanSupplier readCleanly, LongConsumer announce) {
     super(pin.table().operations());
     this.pin = pin;
     this.readCleanly = readCleanly;
+    this.announce = announce;
   }
 
   @Override
   public void commit(TableMetadata base, TableMetadata updated) {
     if (!readCleanly.getAsBoolean()) {
-      throw refuse(BatchWriter.Outcome.UNCLEAN);
+      throw refuse(Outcome.UNCLEAN);
     }
     if (!pin.isStill(base)) {
-      throw refuse(BatchWriter.Outcome.OVERTAKEN);
+      throw refuse(Outcome.OVERTAKEN);
+    }
+    if (!announced) {
+      announce.accept(requireNonNull(History.head(updated)));
+      announced = true;
     }
     // The catalog takes this only while base is still the head, which closes the gap.
     delegate.commit(base, updated);
-    outcome = BatchWriter.Outcome.LANDED;
-    snapshot = History.head(updated);
+    outcome = Outcome.LANDED;
   }
 
-  private ValidationException refuse(BatchWriter.Outcome why) {
+  private ValidationException refuse(Outcome why) {
     outcome = why;
     return new ValidationException("firn's gate refused the batch: %s", why);
   }
 
-  /** The one that has landed. */
-  long snapshot() {
-    return requireNonNull(snapshot);
-  }
-
   /** Empty if the write failed before the gate, or nobody knows what came of the commit. */
-  Optional<BatchWriter.Outcome> outcome() {
+  Optional<Outcome> outcome() {
     return Optional.ofNullable(outcome);
   }
 }

@@ -1,11 +1,13 @@
 package dev.firn.write;
 
+import dev.firn.catalog.DataFiles;
 import dev.firn.catalog.History;
 import dev.firn.catalog.Lake;
 import dev.firn.catalog.LakeTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
@@ -24,6 +26,11 @@ public record Pin(String name, LakeTable table, TableMetadata metadata) {
     return lake.load(name).map(table -> new Pin(name, table, table.operations().current()));
   }
 
+  /** The pinned snapshot; null for a table that has none. */
+  public @Nullable Long head() {
+    return History.head(metadata);
+  }
+
   public String uuid() {
     return metadata.uuid();
   }
@@ -32,7 +39,7 @@ public record Pin(String name, LakeTable table, TableMetadata metadata) {
    * Whether the table has the same schema, and nothing but compactions has been committed since.
    */
   public boolean isStill(TableMetadata now) {
-    return isStill(now, History.head(metadata));
+    return isStill(now, head());
   }
 
   /** The same, since a later snapshot than the pinned one. */
@@ -49,15 +56,9 @@ public record Pin(String name, LakeTable table, TableMetadata metadata) {
 
   /** The size of the data files. Not every catalog keeps it in its snapshots' summaries. */
   public long bytes() {
-    long bytes = 0;
-    try (CloseableIterable<FileScanTask> files = table.newScan().planFiles()) {
-      for (FileScanTask task : files) {
-        bytes += task.length();
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return bytes;
+    AtomicLong bytes = new AtomicLong();
+    DataFiles.forEach(table.newScan(), file -> bytes.addAndGet(file.length()));
+    return bytes.get();
   }
 
   /** In any letter case. */
@@ -84,7 +85,7 @@ public record Pin(String name, LakeTable table, TableMetadata metadata) {
    * @param sequence 0 for all files
    */
   public boolean mayHaveRowsAfter(long sequence, Expression filter) {
-    if (History.head(metadata) == null) {
+    if (head() == null) {
       return false;
     }
     try (CloseableIterable<FileScanTask> files =

@@ -1,11 +1,13 @@
 package dev.firn.write;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.firn.catalog.Lake;
 import dev.firn.catalog.Proxies;
 import java.lang.reflect.Proxy;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -108,6 +110,11 @@ public final class SparkLake implements AutoCloseable {
 
   public static String quote(String name) {
     return '`' + name.replace("`", "``") + '`';
+  }
+
+  /** Any text as a constant of Spark SQL, whatever the session's rules for escapes. */
+  public static String literal(String text) {
+    return "CAST(X'%s' AS STRING)".formatted(HexFormat.of().formatHex(text.getBytes(UTF_8)));
   }
 
   /** The lake's catalog, handing out lent tables in place of stored ones, and only careful ones. */

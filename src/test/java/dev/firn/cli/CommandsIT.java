@@ -84,7 +84,7 @@ class CommandsIT extends LocalRun {
     assertThat(
             Main.run(
                 new String[] {"--version"},
-                new Surroundings(console, folder, Map.of(), InProcess.spark())))
+                new Surroundings(console, folder, Map.of(), InProcess.spark(), Stops.ofProcess())))
         .isOne();
   }
 

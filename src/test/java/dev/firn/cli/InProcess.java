@@ -18,7 +18,10 @@ public final class InProcess {
 
   private InProcess() {}
 
-  public static Supplier<SparkSession> spark() {
+  /** For a test that uses Spark's classes without a session. */
+public static void silenceLogs() { Logging.silence(); }
+
+public static Supplier<SparkSession> spark() {
     return ENGINE;
   }
 
@@ -36,7 +39,9 @@ public final class InProcess {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     Console console = new Console(new PrintWriter(out), new PrintWriter(err), terminal);
-    int code = Main.run(arguments, new Surroundings(console, folder, environment, spark));
+    int code =
+        Main.run(
+            arguments, new Surroundings(console, folder, environment, spark, Stops.ofProcess()));
     Logging.silence();
     return new Programs.Output(code, out.toString(), err.toString());
   }

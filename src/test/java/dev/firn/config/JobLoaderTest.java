@@ -195,8 +195,15 @@ class JobLoaderTest {
           """
       sorce: {}                                        > My Job.yaml:2: sorce is not a known key. Did you mean source?
       streams: {a: {csv: {delimeter: x}}}              > streams.a.csv.delimeter is not a known key. Did you mean delimiter?
-      defaults: {compact_after: 9}                     > defaults.compact_after is not supported
-      defaults: {mode: upsert}                         > must be append or full_refresh
+      defaults: {compact_after: 1}                     > must be off, or a number of data files of at least 2
+      defaults: {expire_snapshots: 7}                  > a length of time such as 30s
+      defaults: {mode: merge}                          > must be append, upsert or full_refresh
+      defaults: {on_rewrite: keep}                     > must be append, replace or skip
+      defaults: {mode: upsert}                         > defaults.key is missing
+      streams: {a: {mode: upsert}}                     > streams.a.key is missing
+      streams: {a: {key: id, delete_when: gone}}       > streams.a.delete_when applies only with mode: upsert
+      defaults: {order_by: at}                         > defaults.order_by applies only with mode: upsert
+      watch: {interval: 0s}                            > watch.interval must be a length of time
       defaults: {pattern: '('}                         > must be a regular expression
       defaults: {max_batch_files: 0}                   > at least 1, not "0"
       defaults: {types: {a: decimal(12,2)}}            > in quotes

@@ -3,16 +3,24 @@ package dev.firn.cursor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.firn.catalog.Lake;
-import dev.firn.cursor.CursorIndex.Standing;
 import dev.firn.job.Destination;
+import dev.firn.job.OnRewrite;
 import dev.firn.schema.Fault;
 import dev.firn.schema.Header;
 import dev.firn.source.SourceFile;
+import dev.firn.source.Streams;
+import dev.firn.testing.RestCatalog;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
+import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -41,6 +49,10 @@ class CursorTableTest {
     return new SourceFile("s3://b/orders/" + name, version, 1, NOON);
   }
 
+  private static Standing standing(CursorIndex index, SourceFile file, Conditions conditions) {
+    return index.standing(file, conditions, OnRewrite.APPEND);
+  }
+
   private CursorIndex recorded(Entry... entries) {
     cursor.record(cursor.read(ORDERS, null), List.of(entries));
     return cursor.read(ORDERS, null);
@@ -52,13 +64,13 @@ class CursorTableTest {
         recorded(
             new Entry.Loaded(file("a", "v2"), 1, NOON.plusSeconds(1)),
             new Entry.Loaded(file("a", "v1"), 1, NOON));
-    assertThat(index.standing(file("a", "v2"), CONDITIONS)).isEqualTo(new Standing.Done());
-    assertThat(index.standing(file("a", "v1"), CONDITIONS)).isEqualTo(new Standing.Pending());
+    assertThat(standing(index, file("a", "v2"), CONDITIONS)).isEqualTo(Standing.Done.LOADED);
+    assertThat(standing(index, file("a", "v1"), CONDITIONS)).isEqualTo(new Standing.Pending());
     // S3 dates a multipart upload from its start, so it can appear with a time older than any
     // other.
     assertThat(
-            index.standing(
-                new SourceFile("s3://b/orders/late", "v1", 1, Instant.EPOCH), CONDITIONS))
+            standing(
+                index, new SourceFile("s3://b/orders/late", "v1", 1, Instant.EPOCH), CONDITIONS))
         .isEqualTo(new Standing.Pending());
     assertThat(cursor.read(new TableKey("orders", UUID.randomUUID().toString()), index).mark())
         .isEmpty();
@@ -72,12 +84,12 @@ class CursorTableTest {
             new Entry.Held(file("h", "v1"), fault, CONDITIONS),
             new Entry.Empty(file("e", "v1"), CONDITIONS));
     assertThat(index.mark()).isEmpty();
-    assertThat(index.standing(file("h", "v1"), CONDITIONS)).isEqualTo(new Standing.Held(fault));
-    assertThat(index.standing(file("h", "v1"), new Conditions("s1", "t2")))
+    assertThat(standing(index, file("h", "v1"), CONDITIONS)).isEqualTo(new Standing.Held(fault));
+    assertThat(standing(index, file("h", "v1"), new Conditions("s1", "t2")))
         .isEqualTo(new Standing.Pending());
-    assertThat(index.standing(file("e", "v1"), new Conditions("s1", "t2")))
-        .isEqualTo(new Standing.Done());
-    assertThat(index.standing(file("e", "v1"), new Conditions("s2", "t1")))
+    assertThat(standing(index, file("e", "v1"), new Conditions("s1", "t2")))
+        .isEqualTo(Standing.Done.EMPTY);
+    assertThat(standing(index, file("e", "v1"), new Conditions("s2", "t1")))
         .isEqualTo(new Standing.Pending());
   }
 
@@ -96,5 +108,104 @@ class CursorTableTest {
         new Entry.Named(Map.of(new Header("A \"b\"", 2), "a_b_2")));
     assertThat(cursor.read(ORDERS, ours).loadedUrls()).hasSize(2);
     assertThat(ours.spellings().columns()).containsEntry(new Header("A \"b\"", 2), "a_b_2");
+  }
+
+  @Test
+  void itKeepsItselfCompactAndLosesNoEntry() {
+    TableKey other = new TableKey("other", UUID.randomUUID().toString());
+    CursorIndex ours = cursor.read(ORDERS, null);
+    CursorIndex theirs = cursor.read(other, null);
+    CursorIndex onlooker = cursor.read(ORDERS, null);
+    for (int i = 0; i < 120; i++) {
+      cursor.record(
+          i % 3 == 0 ? theirs : ours,
+          List.of(new Entry.Loaded(file("f" + i, "v"), 1, NOON.plusMillis(i))));
+      cursor.tidy();
+      if (i % 10 == 0) {
+        cursor.read(ORDERS, onlooker);
+      }
+    }
+
+    Table table = lake.load(Streams.CURSOR_TABLE).orElseThrow();
+    assertThat(Integer.parseInt(table.currentSnapshot().summary().get("total-data-files")))
+        .isLessThan(24);
+    assertThat(table.currentSnapshot().summary()).containsEntry("total-records", "120");
+    assertThat(table.currentSnapshot().dataManifests(table.io())).hasSizeLessThan(18);
+    assertThat(cursor.read(ORDERS, onlooker).loadedUrls()).hasSize(80);
+    assertThat(cursor.read(other, null).loadedUrls()).hasSize(40);
+  }
+
+  @Test
+  void mergingLeavesOutTheLoadsThatAFullRefreshHasReplaced() {
+    for (int i = 0; i < 3; i++) {
+      recorded(
+          new Entry.Loaded(file("a", "v" + i), 1, NOON.plusMillis(i)),
+          new Entry.Refreshed(NOON.plusMillis(i)));
+    }
+    new CursorUpkeep(lake, lake.load(Streams.CURSOR_TABLE).orElseThrow()).mergeAll();
+
+    assertThat(RestCatalog.column(lake, Streams.CURSOR_TABLE, "version"))
+        .filteredOn(Objects::nonNull)
+        .containsExactly("v2");
+    assertThat(standing(cursor.read(ORDERS, null), file("a", "v2"), CONDITIONS))
+        .isEqualTo(Standing.Done.LOADED);
+  }
+
+  @Test
+  void entriesMeanTheSameInAnyOrderAndHoweverOften() {
+    Random random = new Random(5);
+    for (int round = 0; round < 500; round++) {
+      List<Entry> entries = new ArrayList<>();
+      for (int i = 0; i < 6; i++) {
+        Entry.Loaded load =
+            new Entry.Loaded(
+                file("a", "v" + random.nextInt(2)), random.nextInt(2), NOON.plusMillis(i));
+        if (random.nextBoolean()) {
+          entries.add(new Entry.Marker(Entry.Marker.Kind.values()[random.nextInt(4)], load, 1L));
+        }
+        entries.addAll(
+            List.of(
+                    List.<Entry>of(),
+                    List.<Entry>of(load),
+                    List.<Entry>of(load),
+                    List.<Entry>of(new Entry.Removed(load, random.nextBoolean())),
+                    List.<Entry>of(load, new Entry.Refreshed(load.batch())))
+                .get(random.nextInt(5)));
+      }
+      List<Object> inOrder = meaning(entries);
+      entries.addAll(List.copyOf(entries.subList(0, entries.size() / 2)));
+      Collections.shuffle(entries, random);
+
+      assertThat(meaning(entries)).as(entries::toString).isEqualTo(inOrder);
+    }
+  }
+
+  private static List<Object> meaning(List<Entry> entries) {
+    CursorIndex index = new CursorIndex(UUID.randomUUID(), ORDERS);
+    entries.forEach(entry -> index.add(new Recorded(entry, NOON)));
+    FileHistory history = index.files().of(file("a", "").url());
+    return List.of(
+        List.copyOf(history.loads()),
+        history.isUnsettled(),
+        index.mark(),
+        index.nextBatchTime(Instant.EPOCH),
+        Set.copyOf(index.files().unfinishedRemovals()),
+        standing(index, file("a", "v0"), CONDITIONS),
+        standing(index, file("a", "v1"), CONDITIONS));
+  }
+
+  @Test
+  void anAdoptedFilesRowsAreKnownOnlyIfItIsACopy() {
+    Ledger files =
+        recorded(
+                new Entry.Loaded(file("old", "v"), 1, NOON),
+                new Entry.Adopted(file("moved", "v"), NOON, file("old", "v").url()),
+                new Entry.Adopted(file("foreign", "v"), NOON, null))
+            .files();
+
+    assertThat(files.placesOf(file("moved", "v").url()))
+        .containsExactly(file("moved", "v").url(), file("old", "v").url());
+    assertThat(files.urls().filter(files::isUntraceable))
+        .containsExactly(file("foreign", "v").url());
   }
 }

@@ -73,7 +73,7 @@ class CrashAndRaceIT extends ExactlyOnce {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"PIN", "RECOVER", "PLAN", "WRITE", "GATE"})
+  @EnumSource(names = {"PIN", "RECOVER", "PLAN", "WRITE", "ANNOUNCE", "GATE"})
   void aRivalRunsAfterAnyStep(Step step) {
     loadFirstThenUploadSecond();
     AtomicLong rivalRows = new AtomicLong();

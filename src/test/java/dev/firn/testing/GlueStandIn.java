@@ -3,35 +3,16 @@ package dev.firn.testing;
 import com.sun.net.httpserver.HttpExchange;
 import java.net.URI;
 import java.net.http.HttpRequest;
-import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /** Glue as moto plays it, behind a layer that can refuse one action as AWS would. */
 public final class GlueStandIn extends StandIn {
-  private static URI moto;
+  private final URI moto = Moto.address();
 
   public volatile String refusedAction = "";
   public volatile String refusalMessage = "";
-
-  public GlueStandIn() {
-    startMoto();
-  }
-
-  private static synchronized void startMoto() {
-    if (moto == null) {
-      Path program = Conda.programs("moto", List.of("moto=5.1.22")).resolve("moto_server");
-
-      int port = Programs.freePort();
-      URI address = URI.create("http://127.0.0.1:" + port + "/");
-      Programs.serve(
-          new ProcessBuilder(program.toString(), "-H", "127.0.0.1", "-p", String.valueOf(port)),
-          address.resolve("moto-api/"));
-      moto = address;
-    }
-  }
 
   /** The tables' files go to this bucket of MinIO. */
   public Map<String, Object> destination(String bucket) {

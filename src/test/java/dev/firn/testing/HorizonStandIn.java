@@ -48,6 +48,7 @@ public final class HorizonStandIn extends StandIn {
   public volatile Duration tokenLife = Duration.ofHours(1);
   public volatile boolean mayCreate = true;
   public volatile boolean busy;
+  public volatile boolean refusesAll;
 
   /** Says of a new schema, as JSON, whether it is refused. */
   public volatile Predicate<String> refusesSchema = schema -> false;
@@ -115,6 +116,9 @@ public final class HorizonStandIn extends StandIn {
         && !identities.isExternalToken(StringUtils.substringAfter(bearer, " "))) {
       expiredRequests.incrementAndGet();
       return Reply.error(401, "NotAuthorizedException", "The session token is not valid");
+    }
+    if (refusesAll) {
+      return Reply.error(403, "ForbiddenException", "Authorization failed");
     }
     if (busy) {
       return Reply.error(502, "BadGateway", "Try later");

@@ -17,7 +17,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import tools.jackson.jr.ob.JSON;
@@ -139,6 +141,19 @@ public final class Programs {
         () ->
             Files.createTempDirectory(
                 Files.createDirectories(Path.of("target", "scratch").toAbsolutePath()), ""));
+  }
+
+  /** Waits for something that another thread or process is to bring about. */
+  public static void await(Supplier<String> what, BooleanSupplier done) {
+    RetryPolicy<Boolean> patiently =
+        RetryPolicy.<Boolean>builder()
+            .handleResult(false)
+            .abortOn(Throwable.class)
+            .withDelay(Duration.ofMillis(50))
+            .withMaxRetries(-1)
+            .withMaxDuration(Duration.ofMinutes(3))
+            .build();
+    assertThat(Failsafe.with(patiently).get(done::getAsBoolean)).as(what).isTrue();
   }
 
   /** For a test that must let a token grow old. */

@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -117,12 +116,7 @@ public final class Shop implements AutoCloseable {
         SparkLake spark = new SparkLake(InProcess.spark(), lake)) {
       return Programs.unchecked(
               () ->
-                  new Sync(
-                          job,
-                          source,
-                          spark,
-                          new SyncOptions(false, false, false, false, Optional.empty()),
-                          listener)
+                  new Sync(job, source, spark, SyncOptions.NONE, listener)
                       .run(Streams.find(job, source).all()))
           .get(0);
     }

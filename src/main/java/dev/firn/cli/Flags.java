@@ -1,0 +1,75 @@
+package dev.firn.cli;
+
+import dev.firn.config.Values;
+import dev.firn.inspect.FileEvent;
+import dev.firn.schema.Fault;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+
+/** Reads the values of flags, with the complaint that picocli prints for a wrong one. */
+final class Flags {
+  private Flags() {}
+
+  static void register(CommandLine line) {
+    line.registerConverter(FailOn.class, FailOn::parse)
+        .registerConverter(Duration.class, text -> parse(text, Values::duration, Values.A_DURATION))
+        .registerConverter(
+            Instant.class,
+            text ->
+                parse(
+                    text,
+                    Flags::since,
+                    Values.A_DURATION + ", or a date or time such as 2026-10-29T15:00:00Z"))
+        .registerConverter(
+            Pattern.class,
+            text ->
+                parse(
+                    text,
+                    Flags::pattern,
+                    "a regular expression that is not empty, such as 2026-10-29/.*\\.csv"))
+        .registerConverter(
+            FileEvent.State.class,
+            text ->
+                parse(
+                    text,
+                    state -> FileEvent.State.valueOf(state.toUpperCase(Locale.ROOT)),
+                    "loaded, held, empty, adopted or removed"));
+  }
+
+  /** For picocli, which has its own idea of a Long. */
+  static final class Size implements CommandLine.ITypeConverter<Long> {
+    @Override
+    public Long convert(String text) {
+      return parse(text, Values::size, "a size such as 256MB");
+    }
+  }
+
+  private static Instant since(String text) {
+    Duration age = Values.duration(text);
+    return age != null ? Instant.now().minus(age) : Values.instant(text);
+  }
+
+  /** A shell variable that was not set must not come to mean every file. */
+  private static @Nullable Pattern pattern(String text) {
+    return text.isEmpty() ? null : Pattern.compile(text);
+  }
+
+  private static <T> T parse(String text, Function<String, @Nullable T> parser, String expected) {
+    try {
+      T value = parser.apply(text);
+      if (value != null) {
+        return value;
+      }
+    } catch (IllegalArgumentException | DateTimeException | ArithmeticException invalid) {
+      // Reported below, in the flag's terms.
+    }
+    throw new CommandLine.TypeConversionException(
+        "it takes %s, not %s".formatted(expected, Fault.quote(text)));
+  }
+}

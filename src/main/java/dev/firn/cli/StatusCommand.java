@@ -1,0 +1,131 @@
+package dev.firn.cli;
+
+import dev.firn.inspect.StreamStatus;
+import dev.firn.job.Failure;
+import dev.firn.job.Words;
+import dev.firn.schema.OwnColumns;
+import dev.firn.sync.Inbox;
+import dev.firn.write.Tables;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+
+@Command(name = "status", description = "Show what each stream has loaded, pending and held.")
+final class StatusCommand extends TablesCommand {
+  private final Instant now = Instant.now();
+
+  StatusCommand(Surroundings surroundings) {
+    super(surroundings);
+  }
+
+  @Override
+  boolean rehearses() {
+    return true;
+  }
+
+  @Override
+  ExitCode run(Tables tables) {
+    List<StreamStatus> streams =
+        tables.streams().stream()
+            .map(stream -> StreamStatus.of(tables.source(), stream, tables.lake()))
+            .toList();
+    Long depth;
+    Failure queueFailure;
+    try (Inbox inbox = Inbox.of(tables.job())) {
+      depth = inbox.settle(List.of());
+      queueFailure = inbox.failure();
+    }
+    if (json) {
+      console.printJson(
+          JsonViews.object(
+              "namespace",
+              tables.job().namespace(),
+              "queue_depth",
+              depth,
+              "streams",
+              streams.stream().map(this::json).toList(),
+              "warnings",
+              tables.warnings(),
+              "error",
+              JsonViews.message(queueFailure)));
+    } else {
+      print(streams.stream().filter(stream -> stream.failure() == null).toList(), depth);
+    }
+    return ExitCode.worst(
+        Stream.concat(
+            streams.stream().map(stream -> judge(stream.stream(), stream.failure())),
+            Stream.of(judge("queue", queueFailure))));
+  }
+
+  private Map<String, Object> json(StreamStatus stream) {
+    Map<String, Object> object =
+        JsonViews.object(
+            "stream",
+            stream.stream(),
+            "table",
+            stream.table(),
+            "error",
+            JsonViews.message(stream.failure()));
+    if (stream.failure() == null) { // Otherwise a monitor would take zeros for good news.
+      object.putAll(
+          JsonViews.object(
+              "last_load",
+              stream.lastLoad().map(Instant::toString).orElse(null),
+              "files_listed",
+              stream.filesListed(),
+              "files_loaded",
+              stream.filesLoaded(),
+              "files_skipped",
+              stream.filesSkipped(),
+              "files_unloaded",
+              stream.filesUnloaded()));
+      object.putAll(JsonViews.pending(stream.pending(), now));
+      object.putAll(
+          JsonViews.object(
+              "files_held", stream.held().size(), "held", JsonViews.held(stream.held())));
+    }
+    return object;
+  }
+
+  private void print(List<StreamStatus> streams, @Nullable Long depth) {
+    if (!streams.isEmpty()) {
+      Grid grid =
+          new Grid()
+              .text("stream", "table", "last load")
+              .numbers("loaded", "held", "pending", "size", "oldest");
+      streams.forEach(
+          stream ->
+              grid.row(
+                  stream.stream(),
+                  stream.table(),
+                  stream.lastLoad().map(OwnColumns::fileTime).orElse("never"),
+                  stream.filesLoaded(),
+                  stream.held().size(),
+                  stream.pending().files(),
+                  stream.pending().files() == 0 ? "" : Words.size(stream.pending().bytes()),
+                  stream.pending().age(now).map(Words::age).orElse("")));
+      grid.print(console);
+    }
+    for (StreamStatus stream : streams) {
+      List<String> notes = new ArrayList<>();
+      if (stream.filesSkipped() > 0) {
+        notes.add(
+            Words.count(stream.filesSkipped(), "changed file") + " passed over (on_rewrite: skip)");
+      }
+      if (stream.filesUnloaded() > 0) {
+        notes.add(
+            Words.count(stream.filesUnloaded(), "file")
+                + " unloaded; history --state removed has the names");
+      }
+      new TextViews(console).remarks(stream.stream(), notes, stream.held(), "held");
+    }
+    if (depth != null) {
+      console.print("");
+      console.print("The queue has about %s.".formatted(Words.count(depth, "message")));
+    }
+  }
+}

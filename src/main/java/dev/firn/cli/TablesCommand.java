@@ -1,0 +1,57 @@
+package dev.firn.cli;
+
+import dev.firn.catalog.Lake;
+import dev.firn.cursor.CursorTable;
+import dev.firn.job.Destination;
+import dev.firn.job.Job;
+import dev.firn.read.BatchReader;
+import dev.firn.source.FileStream;
+import dev.firn.source.Source;
+import dev.firn.source.Streams;
+import dev.firn.write.RowWork;
+import dev.firn.write.SparkLake;
+import dev.firn.write.SparkRows;
+import java.util.List;
+
+/** A command on the job's tables. It also finds those whose folders have been emptied since. */
+abstract class TablesCommand extends JobFileCommand {
+  /** What such a command works on. */
+  record Tables(
+      Job job, Source source, SparkLake spark, List<FileStream> streams, List<String> warnings) {
+    Lake lake() {
+      return spark.lake();
+    }
+
+    RowWork rows() {
+      return new SparkRows(spark, new BatchReader(spark::session, job.source()));
+    }
+  }
+
+  TablesCommand(Surroundings surroundings) {
+    super(surroundings);
+  }
+
+  /** Whether whatever it commits must stay in this process. */
+  abstract boolean rehearses();
+
+  abstract ExitCode run(Tables tables);
+
+  @Override
+  final ExitCode run(Job job) {
+    Destination destination = job.destination();
+    try (Source source = Source.open(job.source());
+        Lake lake =
+            rehearses()
+                ? Lake.rehearse(destination, job.namespace())
+                : Lake.open(destination, job.namespace());
+        SparkLake spark = new SparkLake(surroundings.spark(), lake)) {
+      try {
+        Streams streams = Streams.find(job, source, new CursorTable(lake).folders());
+        streams.warnings().forEach(console::warn);
+        return run(new Tables(job, source, spark, streams.all(), streams.warnings()));
+      } catch (RuntimeException e) {
+        throw lake.explain(e);
+      }
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.firn.config;
+
+import dev.firn.job.WatchSettings;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Reads {@code watch:}, and the source's queue. */
+final class WatchSection {
+  private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(60);
+  private static final Duration DEFAULT_FULL_LISTING = Duration.ofHours(1);
+
+  private WatchSection() {}
+
+  static WatchSettings read(Section watch, Section source) {
+    watch.allowing("interval full_listing_every");
+    return new WatchSettings(
+        pause(watch, "interval").orElse(DEFAULT_INTERVAL),
+        pause(watch, "full_listing_every").orElse(DEFAULT_FULL_LISTING),
+        queue(source));
+  }
+
+  private static Optional<Duration> pause(Section watch, String key) {
+    return watch.value(
+        key,
+        text ->
+            Optional.ofNullable(Values.duration(text)).filter(time -> !time.isZero()).orElse(null),
+        Values.A_DURATION + ", above zero");
+  }
+
+  private static Optional<WatchSettings.Queue> queue(Section source) {
+    if (source.has("queue_endpoint") && !source.has("queue_url")) {
+      throw source.missing("queue_url", "queue_endpoint says only where to ask for that queue.");
+    }
+    Optional<URI> endpoint =
+        source.value("queue_endpoint", Values::httpUrl, "an address such as http://127.0.0.1:5000");
+    return source
+        .value(
+            "queue_url",
+            Values::httpUrl,
+            "a queue's URL, such as https://sqs.eu-west-1.amazonaws.com/111122223333/firn")
+        .map(url -> new WatchSettings.Queue(url, endpoint.orElseGet(() -> url.resolve("/"))));
+  }
+}

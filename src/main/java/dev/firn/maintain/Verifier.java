@@ -1,0 +1,177 @@
+package dev.firn.maintain;
+
+import dev.firn.catalog.Lake;
+import dev.firn.cursor.CursorIndex;
+import dev.firn.cursor.CursorTable;
+import dev.firn.cursor.FileHistory;
+import dev.firn.cursor.ForeignRows;
+import dev.firn.cursor.Ledger;
+import dev.firn.cursor.Load;
+import dev.firn.cursor.Recovery;
+import dev.firn.cursor.TableKey;
+import dev.firn.job.Failure;
+import dev.firn.job.StreamSettings;
+import dev.firn.job.Tally;
+import dev.firn.schema.Spellings;
+import dev.firn.schema.Target;
+import dev.firn.source.FileStream;
+import dev.firn.write.Pin;
+import dev.firn.write.RowWork;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Compares each file's rows in a table with the number that the cursor says were written. */
+public record Verifier(Lake lake, RowWork rows, CursorTable cursor) {
+  /** A file of which the table has other rows than it should. */
+  public record Difference(String file, long expected, long found) {}
+
+  /**
+   * What came of verifying one table.
+   *
+   * @param keys null unless it is an upsert's
+   */
+  public record Result(
+      String stream,
+      String table,
+      long files,
+      long rows,
+      List<Difference> differences,
+      RowWork.@Nullable KeyFaults keys,
+      List<String> notes,
+      @Nullable Failure failure) {
+    public boolean differs() {
+      return !differences.isEmpty()
+          || (keys != null && keys.repeated() + keys.rowsWithoutKey() > 0);
+    }
+  }
+
+  /** Changes nothing. Empty if the stream has no table. */
+  public Optional<Result> verify(FileStream stream) {
+    try {
+      return Pin.take(lake, stream.table())
+          .map(pin -> verify(stream, TableKey.of(stream.table(), Optional.of(pin))));
+    } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
+      return Optional.of(
+          new Result(
+              stream.name(), stream.table(), 0, 0, List.of(), null, List.of(), lake.explain(e)));
+    }
+  }
+
+  /** The cursor is read before and after the rows, which tells what a running sync has touched. */
+  private Result verify(FileStream stream, TableKey key) {
+    CursorIndex index = cursor.read(key, null);
+    Instant mark = index.mark().orElse(Instant.EPOCH);
+    boolean blank = index.isBlank();
+    Pin pin = Pin.take(lake, key.name()).orElseThrow();
+    Map<String, List<RowWork.Count>> found = new HashMap<>();
+    if (Recovery.hasOwnColumns(pin)) {
+      rows.count(
+          pin,
+          Instant.EPOCH,
+          Set.of(),
+          count -> found.computeIfAbsent(count.url(), unused -> new ArrayList<>(1)).add(count));
+    }
+    index = cursor.read(key, index);
+    if (index.isRefreshUnfinished() || (blank && !found.isEmpty())) {
+      throw Failure.passing(
+          "The cursor does not know yet what %s holds, so there is nothing to compare with. Let a sync finish first."
+              .formatted(key.name()));
+    }
+    Comparison comparison = new Comparison(stream.settings().upsert() != null, mark);
+    Ledger files = index.files();
+    Stream.concat(files.urls(), found.keySet().stream())
+        .sorted()
+        .distinct()
+        .forEach(url -> comparison.add(url, files.of(url), found.getOrDefault(url, List.of())));
+    return new Result(
+        stream.name(),
+        key.name(),
+        comparison.files,
+        comparison.rows,
+        comparison.differences,
+        keys(stream, pin),
+        comparison.notes(pin),
+        null);
+  }
+
+  private RowWork.@Nullable KeyFaults keys(FileStream stream, Pin pin) {
+    StreamSettings settings = stream.settings();
+    if (settings.upsert() == null || settings.key().isEmpty()) {
+      return null;
+    }
+    Target target = new Target(pin.schema().columns(), Spellings.NONE, settings.reading().values());
+    return rows.checkKey(
+        pin,
+        settings.key().stream()
+            .map(
+                name ->
+                    target
+                        .tableColumn(name)
+                        .orElseThrow(
+                            () ->
+                                Failure.needsPerson(
+                                    "key names %s, which the table %s lacks. Correct it, or sync first."
+                                        .formatted(name, pin.name())))
+                        .name())
+            .toList());
+  }
+
+  private static final class Comparison {
+    /** After an upsert, later files may have taken the place of any of a file's rows. */
+    private final boolean mayHaveFewer;
+
+    private final Instant mark;
+    private final List<Difference> differences = new ArrayList<>();
+    private final Tally unsettled = new Tally();
+    private long files;
+    private long rows;
+
+    Comparison(boolean mayHaveFewer, Instant mark) {
+      this.mayHaveFewer = mayHaveFewer;
+      this.mark = mark;
+    }
+
+    void add(String url, FileHistory history, List<RowWork.Count> counts) {
+      if (history.isUnsettled()
+          || history.changedAfter(mark)
+          || counts.stream().anyMatch(count -> count.batch().isAfter(mark))) {
+        unsettled.add(url);
+        return;
+      }
+      Map<List<Object>, Long> surplus = new HashMap<>();
+      counts.forEach(count -> surplus.put(List.of(count.version(), count.batch()), count.rows()));
+      history
+          .loads()
+          .forEach(
+              load ->
+                  surplus.merge(List.of(load.version(), load.batch()), -load.rows(), Long::sum));
+      long expected = history.loads().stream().mapToLong(Load::rows).sum();
+      long found = counts.stream().mapToLong(RowWork.Count::rows).sum();
+      files += expected + found > 0 ? 1 : 0;
+      rows += found;
+      if (surplus.values().stream().anyMatch(more -> more > 0 || (more < 0 && !mayHaveFewer))) {
+        differences.add(new Difference(url, expected, found));
+      }
+    }
+
+    List<String> notes(Pin pin) {
+      List<String> notes = new ArrayList<>();
+      if (!unsettled.isEmpty()) {
+        notes.add(
+            unsettled.names()
+                + ": not compared, as a write is under way or was cut short. Verify again after the next sync");
+      }
+      if (ForeignRows.mayExist(pin)) {
+        notes.add("rows that are not from firn name no file, and were not compared");
+      }
+      return notes;
+    }
+  }
+}

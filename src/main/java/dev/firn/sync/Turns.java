@@ -1,0 +1,159 @@
+package dev.firn.sync;
+
+import dev.firn.job.Failure;
+import dev.firn.job.Job;
+import dev.firn.maintain.Compactor;
+import dev.firn.source.FileStream;
+import dev.firn.source.Source;
+import dev.firn.source.Streams;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The turns of a watcher: which streams each looks at, and how, and where they all stand after it.
+ */
+final class Turns implements AutoCloseable {
+  private final Job job;
+  private final Supplier<Connection> connect;
+  private final Map<String, StreamMemory> memories = new ConcurrentHashMap<>();
+  private final SortedMap<String, StreamSummary> standings = new TreeMap<>();
+
+  /** The streams whose last turn failed. Each is listed when its alarm is due, and not before. */
+  private final Map<String, Alarm> failing = new HashMap<>();
+
+  /** The folders of all streams so far, which S3 stops listing once their files are moved away. */
+  private final Set<String> folders = new HashSet<>();
+
+  private Streams streams = new Streams(List.of(), List.of());
+  private @Nullable Connection connection;
+
+  Turns(Job job, Supplier<Connection> connect) {
+    this.job = job;
+    this.connect = connect;
+  }
+
+  /** What came of a turn, and whether any of that is new. */
+  record Outcome(RunSummary summary, boolean isNews) {}
+
+  /** Throws if the source or the catalog fails as a whole. */
+  Outcome take(boolean listAll, Mail mail, Inbox inbox) throws InterruptedException {
+    long start = System.nanoTime();
+    Connection open = connection == null ? connect.get() : connection;
+    connection = open;
+    if (listAll || mail.hasStrays(open.source(), streams.all())) {
+      streams = Streams.find(job, open.source(), folders);
+      streams.all().stream()
+          .filter(stream -> stream.settings().path() == null)
+          .forEach(
+              stream ->
+                  folders.add(open.source().url() + Source.prefixOf(stream.territory().path())));
+    }
+    Map<FileStream, Optional<Hints>> work = work(open.source(), listAll, mail);
+    List<StreamSummary> done = open.sync().run(work, memories);
+    Long depth = inbox.settle(mail.settled(job, open.source(), streams.all(), done));
+    List<String> warnings =
+        Stream.concat(streams.warnings().stream(), mail.warnings(open.source()).stream()).toList();
+
+    // The upkeep of a table that has not changed waits, as finding out what is due reads its
+    // metadata.
+    Set<String> changed =
+        done.stream()
+            .filter(
+                stream ->
+                    stream.failure() == null
+                        && (stream.filesLoaded() > 0 || !standings.containsKey(stream.stream())))
+            .map(StreamSummary::stream)
+            .collect(Collectors.toSet());
+    List<Compactor.Result> compacted =
+        open.sync()
+            .keepUp(
+                work.keySet().stream().filter(stream -> changed.contains(stream.name())).toList());
+
+    boolean news = !compacted.isEmpty() || done.stream().anyMatch(this::isNews);
+    standings.replaceAll((name, before) -> before.idle());
+    done.forEach(this::remember);
+    if (done.stream().anyMatch(stream -> stream.failure() != null)) {
+      close();
+    }
+    return new Outcome(
+        new RunSummary(
+            Duration.ofNanos(System.nanoTime() - start),
+            List.copyOf(standings.values()),
+            warnings,
+            compacted,
+            depth,
+            inbox.failure()),
+        news);
+  }
+
+  private Map<FileStream, Optional<Hints>> work(Source source, boolean listAll, Mail mail) {
+    Map<FileStream, Optional<Hints>> work = new LinkedHashMap<>();
+    for (FileStream stream : streams.all()) {
+      Alarm retry = failing.get(stream.name());
+      Hints hints = mail.about(source, stream);
+      if (retry != null ? retry.isDue() : listAll || !standings.containsKey(stream.name())) {
+        work.put(stream, Optional.empty());
+      } else if (retry == null && !hints.urls().isEmpty()) {
+        work.put(stream, Optional.of(hints));
+      }
+    }
+    Set<String> names = streams.all().stream().map(FileStream::name).collect(Collectors.toSet());
+    Stream.of(failing, standings, memories).forEach(known -> known.keySet().retainAll(names));
+    return work;
+  }
+
+  private boolean isNews(StreamSummary stream) {
+    StreamSummary before = standings.get(stream.stream());
+    return stream.isNews()
+        || before == null
+        || before.failure() != null
+        || !before.held().equals(stream.held());
+  }
+
+  private void remember(StreamSummary stream) {
+    standings.put(stream.stream(), stream);
+    if (stream.failure() == null) {
+      failing.remove(stream.stream());
+    } else {
+      failing.computeIfAbsent(stream.stream(), unused -> new Alarm()).backOff();
+    }
+  }
+
+  /** Until a stream that has failed is tried again. */
+  Optional<Duration> untilRetry() {
+    return failing.values().stream().map(Alarm::left).min(Comparator.naturalOrder());
+  }
+
+  /** Where the streams stand, as of a turn that did nothing. */
+  RunSummary standing(@Nullable Long depth, @Nullable Failure failure) {
+    return new RunSummary(
+        Duration.ZERO,
+        standings.values().stream().map(StreamSummary::idle).toList(),
+        streams.warnings(),
+        List.of(),
+        depth,
+        failure);
+  }
+
+  @Override
+  public void close() {
+    if (connection != null) {
+      connection.close();
+      connection = null;
+    }
+  }
+}

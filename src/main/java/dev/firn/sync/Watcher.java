@@ -1,0 +1,168 @@
+package dev.firn.sync;
+
+import dev.firn.job.Failure;
+import dev.firn.job.Job;
+import dev.firn.job.WatchSettings;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.ObjectUtils;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Syncs again and again: at an interval, or when the queue has events and in full now and then. It
+ * waits out every failure but those that show at its start that the job is wrong.
+ */
+public final class Watcher {
+  /** A poll cannot be cut short, so this is also how long a stop may have to wait. */
+  private static final Duration LONGEST_POLL = Duration.ofSeconds(3);
+
+  /** Hears how each turn has ended, and at least once an interval. */
+  public interface Audience {
+    void turned(RunSummary summary, boolean isNews);
+  }
+
+  private final WatchSettings settings;
+  private final Supplier<SparkSession> engine;
+  private final Inbox inbox;
+  private final Turns turns;
+  private final CountDownLatch stop;
+  private final Audience audience;
+  private final Alarm listing = new Alarm();
+  private final Alarm heartbeat = new Alarm();
+  private final Alarm queueRetry = new Alarm();
+  private @Nullable Failure outage;
+  private boolean started;
+
+  /** It stops after the batches that are under way once the latch is counted down. */
+  public Watcher(
+      Job job,
+      Supplier<SparkSession> engine,
+      SyncOptions options,
+      SyncListener listener,
+      CountDownLatch stop,
+      Audience audience) {
+    this.settings = job.watch();
+    this.engine = engine;
+    this.inbox = Inbox.of(job);
+    this.turns = new Turns(job, () -> Connection.open(job, engine, options, listener));
+    this.stop = stop;
+    this.audience = audience;
+  }
+
+  /** Gives where the streams stood when it stopped. */
+  public RunSummary run() throws InterruptedException {
+    try (inbox;
+        turns) {
+      do {
+        Mail mail = await();
+        if ((started && isStopping()) || !turn(mail)) {
+          break;
+        }
+      } while (!isStopping());
+      return turns.standing(null, outage);
+    }
+  }
+
+  private boolean isStopping() {
+    return stop.getCount() == 0;
+  }
+
+  /** Until there is mail, or something is due. */
+  private Mail await() throws InterruptedException {
+    Mail mail = Mail.NONE;
+    do {
+      Duration left =
+          outage != null
+              ? listing.left()
+              : ObjectUtils.min(
+                  listing.left(), heartbeat.left(), turns.untilRetry().orElse(LONGEST_POLL));
+      boolean listens = inbox.exists() && outage == null;
+      if (listens && queueRetry.isDue()) {
+        mail = poll(ObjectUtils.min(left, LONGEST_POLL));
+      } else if (stop.await(
+          (listens ? ObjectUtils.min(left, queueRetry.left()) : left).toNanos(),
+          TimeUnit.NANOSECONDS)) {
+        break;
+      }
+    } while (mail.events().isEmpty() && !isDue() && !isStopping());
+    return mail;
+  }
+
+  private boolean isDue() {
+    return listing.isDue()
+        || (outage == null
+            && (heartbeat.isDue() || turns.untilRetry().filter(Duration::isZero).isPresent()));
+  }
+
+  private Mail poll(Duration wait) {
+    boolean wasDown = inbox.failure() != null;
+    Mail mail = inbox.take((int) Math.ceil(wait.toMillis() / 1000.0), this::isStopping);
+    Failure failure = inbox.failure();
+    if (failure == null) {
+      queueRetry.calm();
+    } else if (!started && failure.needsPerson()) {
+      throw failure;
+    } else {
+      queueRetry.backOff();
+    }
+    if (wasDown != (failure != null)) {
+      heartbeat.setIn(Duration.ZERO);
+    }
+    if (failure != null || mail.hasUnreadable()) {
+      listing.setNoLaterThan(settings.interval());
+    }
+    return mail;
+  }
+
+  /** Returns whether to go on. */
+  private boolean turn(Mail mail) throws InterruptedException {
+    boolean listAll = listing.isDue();
+    heartbeat.setIn(settings.interval());
+    Turns.Outcome outcome;
+    try {
+      outcome = turns.take(listAll, mail, inbox);
+    } catch (RuntimeException e) {
+      waitOut(Failure.of(e));
+      return true;
+    }
+    if (listAll) {
+      boolean hearsOfFiles = inbox.exists() && inbox.failure() == null;
+      listing.calm();
+      listing.setIn(
+          hearsOfFiles
+              ? settings.fullListingEvery()
+              : ObjectUtils.min(settings.interval(), settings.fullListingEvery()));
+    }
+    audience.turned(outcome.summary(), outcome.isNews() || !started || outage != null);
+    outage = null;
+    List<StreamSummary> streams = outcome.summary().streams();
+    if (!started
+        && !streams.isEmpty()
+        && streams.stream()
+            .map(StreamSummary::failure)
+            .allMatch(failure -> failure != null && failure.needsPerson())) {
+      return false;
+    }
+    started = true;
+    // Spark is started now if nothing has needed it yet, so that the first file does not wait.
+    if (!isStopping() && engine.get().sparkContext().isStopped()) {
+      throw Failure.passing(
+          "Spark has stopped, so nothing more can be loaded. Start the watcher again.");
+    }
+    return true;
+  }
+
+  private void waitOut(Failure failure) {
+    if (!started && failure.needsPerson()) {
+      throw failure;
+    }
+    outage = failure;
+    turns.close();
+    listing.backOff();
+    audience.turned(turns.standing(inbox.settle(List.of()), failure), true);
+  }
+}

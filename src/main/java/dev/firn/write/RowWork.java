@@ -1,0 +1,81 @@
+package dev.firn.write;
+
+import dev.firn.format.FileReport;
+import dev.firn.job.ReadSettings;
+import dev.firn.read.Stamp;
+import dev.firn.read.Surveyor;
+import dev.firn.schema.Target;
+import dev.firn.source.SourceFile;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.function.LongConsumer;
+
+/**
+ * All that the protocol asks to be done with rows. Any exception of a write leaves open whether it
+ * landed; only the table can tell.
+ */
+public interface RowWork extends Surveyor {
+  enum Outcome {
+    LANDED,
+    /** Nothing landed, because of what reading found. */
+    UNCLEAN,
+    /** Nothing landed, because the table has changed since the pin. */
+    OVERTAKEN
+  }
+
+  /**
+   * Files to be read into a table.
+   *
+   * @param overwrite whether their rows take the place of all that the table has
+   * @param replaced the files, by URL, whose rows go in the same commit
+   */
+  record Batch(
+      List<SourceFile> files,
+      ReadSettings settings,
+      Target target,
+      Stamp stamp,
+      boolean overwrite,
+      Set<String> replaced) {
+    public Batch replacing(Set<String> urls) {
+      return new Batch(files, settings, target, stamp, overwrite, urls);
+    }
+  }
+
+  /** Has a say in a write. */
+  interface Referee {
+    /** Whether the rows that came with these reports may land. It may be asked again. */
+    boolean accepts(List<FileReport> reports);
+
+    /** Is told once, just before the commit is sent, the id that its snapshot will have. */
+    void announce(long snapshot);
+  }
+
+  /** The rows that a table has from one load of a file. */
+  record Count(String url, String version, Instant batch, long rows) {}
+
+  /**
+   * What breaks the rule of one row for each key.
+   *
+   * @param example one key that does, as JSON
+   */
+  record KeyFaults(long repeated, long rowsWithoutKey, Optional<String> example) {}
+
+  /** Writes a batch in one commit, through the gate. */
+  Outcome write(Pin pin, Batch batch, Referee referee, IntConsumer progress);
+
+  /** Takes all rows of these files out, in the same way. */
+  Outcome remove(Pin pin, Set<String> files, LongConsumer announce);
+
+  /**
+   * Counts the rows of batches after a time.
+   *
+   * @param files empty for all
+   */
+  void count(Pin pin, Instant after, Set<String> files, Consumer<Count> counts);
+
+  KeyFaults checkKey(Pin pin, List<String> columns);
+}

@@ -1,0 +1,138 @@
+package dev.firn.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
+
+/** on_rewrite, --reload and unload. */
+class CorrectionsIT extends LocalRun {
+  private static final String REPLACE = "on_rewrite=replace";
+
+  private List<String> ids() {
+    return query("select id from s order by id");
+  }
+
+  @Test
+  void aChangedFileReplacesItsOwnRowsInOneCommit() throws IOException {
+    String name = "s/it's `a` \\ ${x} 100%.csv";
+    Path file = write(name, "id,t\n1,a\n2,a\n");
+    FileTime first = Files.getLastModifiedTime(file);
+    write("s/neighbour.csv", "id,t\n3,b\n");
+    sync(0, REPLACE);
+    write("s/later.csv", "id,t\n4,c\n");
+    sync(0, REPLACE);
+
+    write(name, "id,t,extra\n9,z,x\n");
+    write("s/new.csv", "id,t\n5,d\n");
+    assertThat(sync(0, REPLACE)).contains(entry("files_loaded", 2), entry("rows", 2));
+    assertThat(ids()).containsExactly("3", "4", "5", "9");
+    assertThat(
+            query(
+                "select operation, summary['deleted-data-files'] from firn.firn.s.snapshots order by committed_at"))
+        .containsExactly("append|null", "append|null", "overwrite|1");
+
+    write(name, "id,t\n1,a\n2,a,surplus\n");
+    sync(3, REPLACE);
+    write(name, "id,t\n");
+    assertThat(sync(0, REPLACE)).contains(entry("files_loaded", 1), entry("rows", 0));
+    assertThat(ids()).containsExactly("3", "4", "5");
+
+    Files.setLastModifiedTime(write(name, "id,t\n1,a\n2,a\n"), first);
+    sync(0, REPLACE);
+    assertThat(sync(0, REPLACE)).containsEntry("files_loaded", 0);
+    assertThat(ids()).containsExactly("1", "2", "3", "4", "5");
+    firn("verify").expect(0);
+  }
+
+  @Test
+  void reloadTakesThePlaceOfEveryEarlierVersionEvenUnderSkip() {
+    write("s/a.csv", "id\n1\n");
+    sync(0);
+    write("s/a.csv", "id\n1\n2\n");
+    sync(0);
+    write("s/a.csv", "id\n1\n2\n3\n");
+    assertThat(sync(0, "on_rewrite=skip").get("notes").toString())
+        .contains("a.csv: changed since being loaded, and passed over");
+
+    assertThat(sync(0, "--reload=^s/a", "--dry-run")).containsEntry("rows", 3);
+    assertThat(ids()).containsExactly("1", "1", "2");
+    sync(0, "on_rewrite=skip", "--reload=^s/a");
+    assertThat(ids()).containsExactly("1", "2", "3");
+    assertThat(firn("sync", "--reload=zzz").expect(0).err()).contains("--reload matches no file");
+  }
+
+  @Test
+  void anUnloadedVersionStaysOutUntilItIsReloaded() {
+    write("s/a.csv", "id,t\n1,a\n2,a\n");
+    write("s/b.csv", "id,t\n3,b\n");
+    write("s/held.csv", "id,t\n4,c\n5,c,surplus\n");
+    sync(3);
+
+    assertThat(firn("unload", "--file=/(a|held).csv", "--dry-run").expect(0).out())
+        .contains("would unload 2 files, with 2 rows");
+    assertThat(ids()).hasSize(3);
+    assertThat(firn("unload", "--file=/(a|held).csv", "--json").expect(0).stream("s"))
+        .containsEntry("rows", 2);
+    assertThat(sync(0)).contains(entry("files_loaded", 0), entry("files_held", 0));
+    sync(0, "--full-refresh");
+    assertThat(ids()).containsExactly("3");
+    assertThat(firn("unload", "--file=/a.csv").expect(0).out()).contains("Nothing was unloaded");
+    assertThat(firn("unload", "--file=zzz").expect(2).err()).contains("matches no file");
+    assertThat(firn("unload", "--file=").expect(2).err()).contains("not empty");
+
+    write("s/held.csv", "id,t\n4,mended\n");
+    sync(0, "--reload=/a.csv");
+    assertThat(ids()).containsExactly("1", "2", "3", "4");
+    firn("verify").expect(0);
+  }
+
+  @Test
+  void aFileIsFoundAfterItsFolderHasGoneOrItsRowsHave() throws IOException {
+    write("s/a.csv", "id\n1\n");
+    write("s/b.csv", "id\n2\n");
+    sync(0);
+    FileUtils.deleteDirectory(folder.resolve("data/s").toFile());
+    query("delete from s where id = 2");
+
+    firn("unload", "--file=b.csv").expect(0);
+    firn("verify").expect(0);
+    firn("unload", "--file=a.csv", "--stream=s").expect(0);
+    assertThat(ids()).isEmpty();
+  }
+
+  @Test
+  void aFileThatHasMovedReplacesTheRowsOfItsOldPlace() throws IOException {
+    write("old/a.csv", "id\n1\n");
+    sync(0, "--set=streams.s.path=old");
+    Files.move(folder.resolve("data/old"), folder.resolve("data/s"));
+    sync(0, "--adopt");
+
+    write("s/a.csv", "id\n20\n");
+    sync(0, REPLACE);
+    assertThat(ids()).containsExactly("20");
+    firn("verify").expect(0);
+  }
+
+  @Test
+  void rowsThatNameNoFileAreNotTakenForReplaced() {
+    query("create namespace firn.firn");
+    query("create table s (ID bigint not null)");
+    query("insert into s values (1)");
+    write("s/a.csv", "id\n1\n");
+    sync(0, "--adopt");
+    write("s/a.csv", "id\n20\n");
+
+    assertThat(sync(2, REPLACE).get("error").toString()).contains("came with the table");
+    assertThat(firn("unload", "--file=a.csv").expect(2).err()).contains("no row names its file");
+    query("delete from s");
+    sync(0, REPLACE, "--force");
+    assertThat(ids()).containsExactly("20");
+  }
+}

@@ -1,0 +1,116 @@
+package dev.firn.sync;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.firn.sync.Simulation.Mode;
+import dev.firn.write.MemoryRows.Row;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** What a simulation's table may hold, judged from the uploads and the rows alone. */
+final class Oracle {
+  final List<Upload> uploads = new ArrayList<>();
+
+  /** Versions that an unload may have put out for good, and those that one surely has. */
+  final Set<Upload> mayBeOut = new HashSet<>();
+
+  final Set<Upload> surelyOut = new HashSet<>();
+
+  /** Files whose rows someone has asked to have taken out or read again. */
+  final Set<String> corrected = new HashSet<>();
+
+  /** Keys whose row has been offered again, so that a delete need not last. */
+  final Set<Long> mayReturn = new HashSet<>();
+
+  private final Mode mode;
+  private final Set<Long> keysSeen = new HashSet<>();
+  private List<Row> rows = List.of();
+
+  Oracle(Mode mode) {
+    this.mode = mode;
+  }
+
+  List<Row> rows() {
+    return rows;
+  }
+
+  /** Checks what must hold after every commit. */
+  void see(List<Row> now) {
+    if (mode == Mode.UPSERT) {
+      assertThat(now).map(Row::k).doesNotHaveDuplicates();
+      assertThat(now)
+          .as("keys that came back")
+          .noneMatch(
+              row ->
+                  row.k() > Upload.OWN_KEYS
+                      && keysSeen.contains(row.k())
+                      && !has(row.k())
+                      && !mayReturn.contains(row.k()));
+      now.forEach(row -> keysSeen.add(row.k()));
+    } else if (mode == Mode.APPEND || mode == Mode.SKIP) {
+      assertThat(rows)
+          .as("rows that were lost")
+          .allMatch(row -> now.contains(row) || corrected.contains(row.file()));
+    }
+    rows = now;
+    if (mode != Mode.UPSERT) {
+      now.stream().map(Row::file).distinct().forEach(this::checkLoads);
+    }
+  }
+
+  private void checkLoads(String url) {
+    List<Upload> loads = loads(url);
+    assertThat(loads)
+        .as("loads of " + url)
+        .noneMatch(surelyOut::contains)
+        .hasSizeLessThan(mode == Mode.APPEND ? 100 : 2);
+    for (int i = 1; i < loads.size(); i++) {
+      assertThat(loads.get(i)).as("a version loaded twice").isNotEqualTo(loads.get(i - 1));
+    }
+  }
+
+  /** The versions of a file that the table has, oldest load first. Each must be there whole. */
+  List<Upload> loads(String url) {
+    return rows.stream()
+        .filter(row -> row.file().equals(url))
+        .collect(Collectors.groupingBy(Row::batch, TreeMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .map(
+            load ->
+                uploads.stream()
+                    .filter(upload -> upload.isWhole(load))
+                    .findFirst()
+                    .orElseThrow(() -> new AssertionError("not a whole file: " + load)))
+        .toList();
+  }
+
+  /** Whether the table is as a sync that ends well must leave it, for this version of a file. */
+  boolean reflects(Upload file) {
+    if (file.bad() || mayBeOut.contains(file)) {
+      return true;
+    }
+    if (mode == Mode.UPSERT) {
+      return (!has(file.deleted()) || file.deleted() == 0 || mayReturn.contains(file.deleted()))
+          && file.keys().stream()
+              .allMatch(
+                  key ->
+                      key > Upload.OWN_KEYS
+                          ? keysSeen.contains(key)
+                          : rows.stream().anyMatch(row -> row.k() == key && row.n() >= file.n()));
+    }
+    List<Upload> loads = loads(file.url());
+    if (!file.hasRows()) {
+      return loads.isEmpty() || mode == Mode.APPEND || mode == Mode.SKIP;
+    }
+    return !loads.isEmpty() && (mode == Mode.SKIP || loads.get(loads.size() - 1).equals(file));
+  }
+
+  private boolean has(long key) {
+    return rows.stream().anyMatch(row -> row.k() == key);
+  }
+}

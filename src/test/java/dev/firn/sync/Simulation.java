@@ -1,0 +1,428 @@
+package dev.firn.sync;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.firn.catalog.Lake;
+import dev.firn.catalog.LakeTable;
+import dev.firn.config.JobLoader;
+import dev.firn.cursor.CursorTable;
+import dev.firn.cursor.CursorUpkeep;
+import dev.firn.job.Destination;
+import dev.firn.job.Job;
+import dev.firn.maintain.Remover;
+import dev.firn.maintain.Unload;
+import dev.firn.maintain.Verifier;
+import dev.firn.read.BatchReader;
+import dev.firn.source.FileChoice;
+import dev.firn.source.FileStream;
+import dev.firn.source.Source;
+import dev.firn.source.Streams;
+import dev.firn.testing.Programs;
+import dev.firn.write.MemoryRows;
+import dev.firn.write.MemoryRows.Missing;
+import dev.firn.write.MemoryRows.Row;
+import dev.firn.write.RowWork;
+import dev.firn.write.SparkLake;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.iceberg.inmemory.InMemoryCatalog;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * One random schedule of uploads, runs, crashes and upkeep, on the real planning and cursor code.
+ */
+final class Simulation implements AutoCloseable {
+  enum Mode {
+    APPEND("mode: append"),
+    REPLACE("on_rewrite: replace"),
+    SKIP("on_rewrite: skip"),
+    UPSERT("mode: upsert, key: [k], order_by: n, delete_when: \"op = 'D'\""),
+    FULL_REFRESH("mode: full_refresh");
+
+    private final String settings;
+
+    Mode(String settings) {
+      this.settings = settings;
+    }
+  }
+
+  private static final int STEPS = 110;
+  private static final int FILES = 4;
+  private static final int RUNS_AT_ONCE = 3;
+  private static final Instant NOON = Instant.parse("2026-10-29T12:00:00Z");
+
+  private final Mode mode;
+  private final Missing missing;
+  private final Random random;
+  private final Path folder;
+  private final Source source;
+  private final FileStream stream;
+  private final Lake lake =
+      Lake.open(
+          new Destination.Custom(
+              Map.of(
+                  "catalog-impl",
+                  InMemoryCatalog.class.getName(),
+                  "warehouse",
+                  "/" + UUID.randomUUID(),
+                  "table-default.commit.retry.min-wait-ms",
+                  "1")),
+          "n");
+  private final Map<String, List<Row>> dataFiles = new ConcurrentHashMap<>();
+  private final Oracle oracle;
+  private final Map<Path, Upload> current = new TreeMap<>();
+
+  /** Each with the files that it must see loaded, if only for a moment, before it may end well. */
+  private final Map<Actor, Set<Upload>> runs = new LinkedHashMap<>();
+
+  private final Map<Actor, Path> unloading = new HashMap<>();
+  private final Set<Path> reloaded = new HashSet<>();
+  private final List<String> story = new ArrayList<>();
+
+  /** A watcher's, which one run at a time carries on with. */
+  private StreamMemory memory = new StreamMemory();
+
+  private Actor watcher;
+  private Long head;
+
+  Simulation(Mode mode, Missing missing, long seed, Path root) throws IOException {
+    this.mode = mode;
+    this.missing = missing;
+    this.random = new Random(seed * 7919 + mode.ordinal());
+    this.oracle = new Oracle(mode);
+    this.folder = Files.createDirectories(Files.createTempDirectory(root, "").resolve("s"));
+    Job job =
+        new JobLoader(root, Map.of())
+            .load(
+                new JobLoader.Arguments(
+                    null,
+                    folder.getParent().toString(),
+                    null,
+                    null,
+                    List.of(),
+                    List.of(
+                        "defaults={%s, max_batch_files: %d, csv: {header: true}}"
+                            .formatted(mode.settings, 1 + random.nextInt(3)))));
+    this.source = Source.open(job.source());
+    this.stream = Streams.find(job, source).all().get(0);
+    story.add("%s, seed %d".formatted(mode, seed));
+  }
+
+  void run() {
+    try {
+      for (int i = 0; i < STEPS; i++) {
+        act(random.nextInt(100));
+        look();
+      }
+      List.copyOf(runs.keySet()).forEach(this::kill);
+      finish();
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError(
+          e.getMessage() + "\nin " + String.join("\n", story) + "\nwith " + oracle.rows(), e);
+    }
+  }
+
+  private void act(int roll) {
+    Path path = folder.resolve(random.nextInt(FILES) + ".csv");
+    if (roll < 14) {
+      change(path);
+    } else if (roll < 18) {
+      upkeep();
+    } else if (runs.isEmpty() || (roll < 32 && runs.size() < RUNS_AT_ONCE)) {
+      start(path);
+    } else {
+      Actor run = List.copyOf(runs.keySet()).get(random.nextInt(runs.size()));
+      for (int steps = 1 + random.nextInt(3); steps > 0 && runs.containsKey(run); steps--) {
+        step(run);
+      }
+      if (roll < 42 && runs.containsKey(run)) {
+        kill(run);
+      }
+    }
+  }
+
+  private void change(Path path) {
+    int roll = random.nextInt(10);
+    List<Upload> earlier =
+        oracle.uploads.stream().filter(upload -> upload.path().equals(path)).toList();
+    if (roll == 0) {
+      current.remove(path);
+      story.add("delete " + path.getFileName());
+      Programs.unchecked(() -> Files.deleteIfExists(path));
+      return;
+    }
+    long n = oracle.uploads.size() + 1L;
+    long deleted =
+        mode == Mode.UPSERT && random.nextBoolean()
+            ? oracle.rows().stream()
+                .mapToLong(Row::k)
+                .filter(key -> key > Upload.OWN_KEYS)
+                .max()
+                .orElse(0)
+            : 0;
+    Upload upload =
+        new Upload(
+            path,
+            n,
+            roll < 3 ? List.of() : List.of(Upload.OWN_KEYS + n, 1L + random.nextInt(2)),
+            deleted,
+            roll == 3);
+    if (roll >= 8 && !earlier.isEmpty()) {
+      upload = earlier.get(Math.max(0, earlier.size() - 2));
+      oracle.mayReturn.addAll(upload.keys());
+    } else {
+      oracle.uploads.add(upload);
+    }
+    story.add("upload " + upload);
+    upload.write();
+    current.put(path, upload);
+  }
+
+  private void upkeep() {
+    int roll = random.nextInt(4);
+    story.add("upkeep " + roll);
+    Optional<LakeTable> table = lake.load("s").filter(found -> found.currentSnapshot() != null);
+    if (roll == 0) {
+      table.ifPresent(rows(() -> {}, 0)::compact);
+    } else if (roll == 1) {
+      table.ifPresent(
+          found ->
+              found
+                  .expireSnapshots()
+                  .expireOlderThan(Long.MAX_VALUE)
+                  .cleanExpiredFiles(false)
+                  .commit());
+    } else if (roll == 2 || !runs.isEmpty()) {
+      lake.load(Streams.CURSOR_TABLE)
+          .ifPresent(cursor -> new CursorUpkeep(lake, cursor).mergeAll());
+    } else { // Only the cursor knows what was unloaded or deleted.
+      lake.drop(Streams.CURSOR_TABLE, false);
+      oracle.surelyOut.clear();
+      oracle.uploads.forEach(upload -> oracle.mayReturn.add(upload.deleted()));
+    }
+  }
+
+  private MemoryRows rows(Runnable pause, long seed) {
+    Random own = new Random(seed);
+    return new MemoryRows(
+        dataFiles, source, missing, pause, () -> seed != 0 && own.nextInt(8) == 0);
+  }
+
+  private void start(Path path) {
+    int roll = mode == Mode.UPSERT ? 2 + random.nextInt(6) : random.nextInt(8);
+    long seed = random.nextLong();
+    Clock clock =
+        Clock.fixed(
+            NOON.plusSeconds(story.size() + 3600L * (random.nextInt(3) - 1)), ZoneOffset.UTC);
+    FileChoice choice = new FileChoice(Pattern.compile(Pattern.quote(path.toString())), "");
+    Set<Upload> owed = new HashSet<>(current.values());
+    if (roll < 2) {
+      oracle.corrected.add("file://" + path);
+    }
+    if (roll == 1) {
+      reloaded.add(path);
+      oracle.surelyOut.removeIf(upload -> upload.path().equals(path));
+    }
+    boolean watches = roll > 5 && watcher == null;
+    StreamMemory kept = watches ? memory : new StreamMemory();
+    SyncOptions options =
+        new SyncOptions(
+            false,
+            false,
+            false,
+            false,
+            Optional.of(choice).filter(unused -> roll == 1),
+            Optional.empty());
+    Actor run =
+        new Actor(
+            pause -> {
+              if (roll == 0) {
+                unload(
+                    path,
+                    new Unload(
+                        lake,
+                        new Remover(rows(pause, seed), new CursorTable(lake), clock),
+                        source,
+                        stream,
+                        choice));
+              } else {
+                StreamSummary summary = sync(rows(pause, seed), clock, options, kept, pause);
+                look();
+                boolean refused = mode == Mode.FULL_REFRESH && !summary.held().isEmpty();
+                assertThat(summary.failure() == null && !refused ? owed : Set.of())
+                    .as("files that a sync left out")
+                    .isEmpty();
+              }
+            });
+    runs.put(run, owed);
+    watcher = watches ? run : watcher;
+    if (roll == 0) {
+      unloading.put(run, path);
+    }
+    story.add(
+        "start %s: %s at %s"
+            .formatted(
+                run.hashCode(),
+                roll < 2 ? List.of("unload ", "reload ").get(roll) + path.getFileName() : "sync",
+                clock.instant()));
+  }
+
+  private void unload(Path path, Unload unload) {
+    List<Upload> before = oracle.loads("file://" + path);
+    int known = oracle.uploads.size();
+    Unload.Result result = unload.run();
+    // Which version went is sure only if no other can have come meanwhile.
+    boolean alone =
+        oracle.uploads.stream().filter(upload -> upload.path().equals(path)).count() == 1
+            && known == oracle.uploads.size();
+    if (result.failure() == null && alone && !reloaded.contains(path)) {
+      oracle.surelyOut.addAll(before);
+      head = null;
+    }
+  }
+
+  private StreamSummary sync(
+      RowWork rows, Clock clock, SyncOptions options, StreamMemory kept, Runnable pause) {
+    Supplier<SparkSession> noSpark =
+        () -> {
+          throw new IllegalStateException("Spark was asked for");
+        };
+    SyncListener listener =
+        new SyncListener() {
+          @Override
+          public void finished(String name, Step step) {
+            story.add("    " + step);
+            pause.run();
+          }
+        };
+    Sync.Context context =
+        new Sync.Context(
+            source,
+            new SparkLake(noSpark, lake),
+            new BatchReader(noSpark, null),
+            rows,
+            new CursorTable(lake),
+            clock,
+            options,
+            listener);
+    StreamSummary summary = new StreamSync(context, stream, kept, Optional.empty()).run();
+    if (summary.failure() != null
+        && !summary.failure().getMessage().matches(".*(kept changing|another writer).*")) {
+      throw summary.failure();
+    }
+    return summary;
+  }
+
+  private void step(Actor run) {
+    story.add("  step " + run.hashCode());
+    if (run.step()) {
+      forget(run);
+    }
+    look();
+  }
+
+  private void kill(Actor run) {
+    story.add("kill " + run.hashCode());
+    run.kill();
+    memory = run == watcher ? new StreamMemory() : memory;
+    forget(run);
+  }
+
+  private void forget(Actor run) {
+    look();
+    runs.remove(run);
+    unloading.remove(run);
+    watcher = run == watcher ? null : watcher;
+  }
+
+  private void look() {
+    oracle.uploads.stream()
+        .filter(upload -> unloading.containsValue(upload.path()))
+        .forEach(oracle.mayBeOut::add);
+    lake.load("s")
+        .filter(
+            table ->
+                table.currentSnapshot() != null
+                    && !Objects.equals(head, table.currentSnapshot().snapshotId()))
+        .ifPresent(
+            table -> {
+              head = table.currentSnapshot().snapshotId();
+              oracle.see(rows(() -> {}, 0).rows(table));
+            });
+    runs.values()
+        .forEach(
+            owed ->
+                owed.removeIf(
+                    upload ->
+                        !upload.equals(current.get(upload.path())) || oracle.reflects(upload)));
+  }
+
+  /** Left in peace, one sync brings the table up to date, and a second has nothing to do. */
+  private void finish() {
+    Supplier<StreamSummary> sync =
+        () ->
+            sync(
+                rows(() -> {}, 0),
+                Clock.fixed(NOON, ZoneOffset.UTC),
+                SyncOptions.NONE,
+                new StreamMemory(),
+                () -> {});
+    StreamSummary summary = sync.get();
+    look();
+    assertThat(summary.failure()).isNull();
+    assertThat(summary.held().keySet())
+        .allMatch(
+            url ->
+                current.values().stream()
+                    .anyMatch(upload -> upload.bad() && upload.url().equals(url)));
+    assertThat(current.values())
+        .as("bad files")
+        .filteredOn(
+            upload -> upload.bad() && mode != Mode.SKIP && !oracle.mayBeOut.contains(upload))
+        .allMatch(upload -> summary.held().containsKey(upload.url()));
+    if (mode != Mode.FULL_REFRESH || summary.held().isEmpty()) {
+      assertThat(current.values()).as("files in the table").allMatch(oracle::reflects);
+    }
+    if (mode != Mode.FULL_REFRESH) {
+      assertThat(sync.get().filesLoaded()).isZero();
+      new Verifier(lake, rows(() -> {}, 0), new CursorTable(lake))
+          .verify(stream)
+          .filter(unused -> missing == Missing.NOTHING)
+          .ifPresent(
+              result ->
+                  assertThat(result.differs() || result.failure() != null)
+                      .as(result.toString())
+                      .isFalse());
+    } else if (summary.held().isEmpty()
+        && current.values().stream().anyMatch(upload -> !oracle.mayBeOut.contains(upload))) {
+      assertThat(oracle.rows())
+          .as("rows of files that are gone")
+          .allMatch(row -> current.values().stream().anyMatch(upload -> upload.n() == row.n()));
+    }
+  }
+
+  @Override
+  public void close() {
+    runs.keySet().forEach(Actor::abandon);
+    lake.close();
+  }
+}

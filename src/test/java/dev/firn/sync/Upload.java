@@ -1,0 +1,49 @@
+package dev.firn.sync;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.firn.testing.Programs;
+import dev.firn.write.MemoryRows.Row;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * One version of a file in a simulation. Its rows all carry its number: one has a key of its own,
+ * one a key that other files have too, and one may delete a key.
+ *
+ * @param keys empty for a file without rows
+ * @param deleted 0 for none
+ */
+record Upload(Path path, long n, List<Long> keys, long deleted, boolean bad) {
+  static final long OWN_KEYS = 100;
+
+  String url() {
+    return "file://" + path;
+  }
+
+  boolean hasRows() {
+    return !bad && (!keys.isEmpty() || deleted > 0);
+  }
+
+  /** With its own time, so that writing it again brings back the same version. */
+  void write() {
+    String text =
+        "k,n,op\n"
+            + keys.stream().map(key -> key + "," + n + ",I\n").collect(joining())
+            + (deleted > 0 ? deleted + "," + n + ",D\n" : "")
+            + (bad ? "1,2,I\n1,2,I,surplus\n" : "");
+    Programs.unchecked(
+        () ->
+            Files.setLastModifiedTime(
+                Files.writeString(path, text), FileTime.from(n, TimeUnit.SECONDS)));
+  }
+
+  boolean isWhole(List<Row> rows) {
+    return !bad
+        && rows.stream().allMatch(row -> row.n() == n && row.file().equals(url()))
+        && rows.stream().map(Row::k).sorted().toList().equals(keys.stream().sorted().toList());
+  }
+}
