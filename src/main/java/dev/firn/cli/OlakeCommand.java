@@ -96,8 +96,9 @@ abstract class OlakeCommand extends FirnCommand {
 
   /** Whether a command line is OLake's. */
   static boolean recognises(List<String> arguments) {
-    return !arguments.isEmpty() && !arguments.get(0).equals("history") // It has a --state of its own.
- && (OWN_COMMANDS.contains(arguments.get(0))
+    return !arguments.isEmpty()
+        && !arguments.get(0).equals("history") // It has a --state of its own.
+        && (OWN_COMMANDS.contains(arguments.get(0))
             || arguments.stream().anyMatch(FILE_FLAG.asMatchPredicate()));
   }
 

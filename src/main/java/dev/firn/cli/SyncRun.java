@@ -112,7 +112,7 @@ final class SyncRun {
               compact
                   ? new Compactor(spark, progress::compacting)
                       .compact(streams.all(), Compactor.Options.PLAIN)
-                  : sync.keepUp(dryRun ? List.of() : streams.all());
+                  : sync.keepUp(dryRun ? List.of() : streams.all(), summaries);
         }
         warnings.forEach(command.console::warn);
         warnings.addAll(0, streams.warnings());

@@ -1,5 +1,6 @@
 package dev.firn.cursor;
 
+import dev.firn.job.StreamSettings;
 import dev.firn.schema.OwnColumns;
 import dev.firn.source.SourceFile;
 import dev.firn.write.Pin;
@@ -67,5 +68,29 @@ public final class Recovery {
     return listed != null && listed.version().equals(count.version())
         ? new Entry.Loaded(listed, count.rows(), count.batch())
         : new Entry.Loaded(count.url(), count.version(), null, null, count.rows(), count.batch());
+  }
+
+  /**
+   * A cursor that is rebuilt from an upsert's rows lacks the files that have none left. Merged on
+   * their own, those could bring back deleted keys, so the others are merged again with them.
+   */
+  public static List<Entry> mergesToRepeat(
+      StreamSettings settings, CursorIndex entries, List<Entry.Loaded> recovered) {
+    if (recovered.isEmpty()
+        || settings.reading().values().choice().deleteWhen() == null
+        || entries.mark().isPresent()) {
+      return List.of();
+    }
+    Instant after = recovered.get(recovered.size() - 1).batch().plusMillis(1);
+    // No file has the empty version, so the marker stands whichever one was recovered.
+    return recovered.stream()
+        .filter(file -> file.size() != null)
+        .<Entry>map(
+            file ->
+                new Entry.Marker(
+                    Entry.Marker.Kind.MERGING,
+                    new Entry.Loaded(file.url(), "", null, null, 0, after),
+                    null))
+        .toList();
   }
 }

@@ -66,7 +66,7 @@ public record Verifier(Lake lake, RowWork rows, CursorTable cursor) {
 
   /** The cursor is read before and after the rows, which tells what a running sync has touched. */
   private Result verify(FileStream stream, TableKey key) {
-    CursorIndex index = cursor.read(key, null);
+    CursorIndex index = cursor.peek(key).orElseThrow(() -> unknown(key));
     Instant mark = index.mark().orElse(Instant.EPOCH);
     boolean blank = index.isBlank();
     Pin pin = Pin.take(lake, key.name()).orElseThrow();
@@ -80,9 +80,7 @@ public record Verifier(Lake lake, RowWork rows, CursorTable cursor) {
     }
     index = cursor.read(key, index);
     if (index.isRefreshUnfinished() || (blank && !found.isEmpty())) {
-      throw Failure.passing(
-          "The cursor does not know yet what %s holds, so there is nothing to compare with. Let a sync finish first."
-              .formatted(key.name()));
+      throw unknown(key);
     }
     Comparison comparison = new Comparison(stream.settings().upsert() != null, mark);
     Ledger files = index.files();
@@ -99,6 +97,12 @@ public record Verifier(Lake lake, RowWork rows, CursorTable cursor) {
         keys(stream, pin),
         comparison.notes(pin),
         null);
+  }
+
+  private static Failure unknown(TableKey table) {
+    return Failure.needsPerson(
+        "The cursor does not know yet what %s holds, so there is nothing to compare with. Let a sync finish first."
+            .formatted(table.name()));
   }
 
   private RowWork.@Nullable KeyFaults keys(FileStream stream, Pin pin) {

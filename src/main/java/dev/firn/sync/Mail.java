@@ -42,11 +42,7 @@ public record Mail(List<EventQueue.Event> events) {
    */
   public List<EventQueue.Event> settled(
       Job job, Source source, List<FileStream> streams, List<StreamSummary> summaries) {
-    Set<String> done =
-        summaries.stream()
-            .filter(summary -> summary.failure() == null)
-            .map(StreamSummary::stream)
-            .collect(Collectors.toSet());
+    Set<String> done = StreamSummary.endedWell(summaries);
     List<FileStream> others =
         streams.stream().filter(stream -> !done.contains(stream.name())).toList();
     return events.stream()

@@ -6,7 +6,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,14 @@ public record StreamSummary(
     Optional<Duration> longestWait,
     Duration took,
     @Nullable Failure failure) {
+
+  /** The names of the streams that have no failure. */
+  static Set<String> endedWell(List<StreamSummary> summaries) {
+    return summaries.stream()
+        .filter(summary -> summary.failure == null)
+        .map(StreamSummary::stream)
+        .collect(Collectors.toSet());
+  }
 
   /** Whether there is something to tell that the run before did not. */
   boolean isNews() {

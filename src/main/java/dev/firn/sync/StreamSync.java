@@ -13,18 +13,16 @@ import dev.firn.cursor.TableKey;
 import dev.firn.job.Failure;
 import dev.firn.job.TableLayout;
 import dev.firn.job.Words;
-import dev.firn.schema.Setting;
 import dev.firn.source.FileStream;
 import dev.firn.source.SourceFile;
 import dev.firn.sync.SyncListener.Step;
 import dev.firn.write.Layouts;
 import dev.firn.write.Pin;
 import dev.firn.write.Setbacks;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -41,10 +39,10 @@ final class StreamSync {
   private final Tallies tallies = new Tallies();
   private final Widener widener;
   private final StreamMemory memory;
+  private final Preflight preflight;
   private Optional<Hints> hints;
   private @Nullable Backlog backlog;
   private @Nullable BatchLoader loader;
-  private boolean reloadIsMarked;
 
   /** Without hints, the stream is listed. */
   StreamSync(Sync.Context context, FileStream stream, StreamMemory memory, Optional<Hints> hints) {
@@ -52,6 +50,7 @@ final class StreamSync {
     this.stream = stream;
     this.memory = memory;
     this.hints = hints;
+    this.preflight = new Preflight(context, stream, memory, tallies);
     this.widener = new Widener(context, stream, tallies);
   }
 
@@ -65,7 +64,7 @@ final class StreamSync {
                         .retrying(stream.name(), Failure.rootMessage(event.getLastException())))
             .build();
     try {
-      requireKey();
+      preflight.requireKey();
       boolean more = true;
       while (more) {
         more = Failsafe.with(setbacks).get(this::round);
@@ -82,15 +81,6 @@ final class StreamSync {
   /** Whether --reload has named a file of this stream. */
   boolean foundReloads() {
     return backlog != null && !backlog.toReload().isEmpty();
-  }
-
-  /** The job's defaults may leave the key to the streams that it names, and this may be another. */
-  private void requireKey() {
-    if (stream.settings().upsert() != null && stream.settings().key().isEmpty()) {
-      throw Failure.needsPerson(
-          "mode: upsert needs the columns that identify a row. Set streams.%s.key, as in key: [id]."
-              .formatted(Setting.key(stream.name())));
-    }
   }
 
   private void tidyCursor() {
@@ -163,7 +153,7 @@ final class StreamSync {
     }
     boolean dropped =
         earlier != null && earlier.table().uuid() != null && !earlier.table().equals(table);
-    if (dropped || (backlog != null && backlog.isRefresh() != isRefresh(entries))) {
+    if (dropped || (backlog != null && backlog.isRefresh() != preflight.isRefresh(entries))) {
       startOver();
       memory.isLaidOut = false;
     }
@@ -191,31 +181,8 @@ final class StreamSync {
     return !changes.isEmpty();
   }
 
-  private boolean isRefresh(CursorIndex entries) {
-    boolean wanted = context.options().fullRefresh() || stream.settings().fullRefresh();
-    if (wanted && !stream.aloneInTable()) {
-      throw Failure.needsPerson(
-          "A full refresh of %s would remove the rows of the other streams that load into it. Give each a table of its own, or drop the table to load them all afresh."
-              .formatted(stream.table()));
-    }
-    if (wanted && stream.tableIsNamed() && !context.options().force()) {
-      entries
-          .loadedUrls()
-          .filter(url -> !stream.holds(context.source(), url))
-          .findAny()
-          .ifPresent(
-              url -> {
-                throw Failure.needsPerson(
-                    "A full refresh of %s would remove rows that came from elsewhere, such as %s. If that is meant, sync with --force."
-                        .formatted(stream.table(), url));
-              });
-    }
-
-    return wanted || entries.isRefreshUnfinished();
-  }
-
   private Backlog list(CursorIndex entries, Conditions conditions) {
-    boolean refresh = isRefresh(entries);
+    boolean refresh = preflight.isRefresh(entries);
     return new Backlog(
         context,
         stream,
@@ -235,12 +202,18 @@ final class StreamSync {
             .orElse(List.of());
     // The listing took a file for done if it had gone back to the version before the recovered one.
     boolean stale =
-        loader == null && missing.stream().map(Entry.Loaded::url).anyMatch(entries::wasLoaded);
+        loader == null
+            && !missing.isEmpty()
+            && !files
+                .remaining()
+                .map(SourceFile::url)
+                .collect(Collectors.toSet())
+                .containsAll(missing.stream().map(Entry.Loaded::url).toList());
     List<Entry> recovered = new ArrayList<>(missing);
     pin.ifPresent(
         found ->
             recovered.addAll(new Takeover(context, stream, found, entries).doubtsAbout(missing)));
-    recovered.addAll(mergesToRepeat(entries, missing));
+    recovered.addAll(Recovery.mergesToRepeat(stream.settings(), entries, missing));
     context.cursor().record(entries, recovered);
     pin.ifPresent(found -> entries.accountFor(found.head()));
     tallies.settleDoubts(entries);
@@ -250,83 +223,9 @@ final class StreamSync {
         : files;
   }
 
-  /**
-   * A cursor that is rebuilt from an upsert's rows lacks the files that have none left. Merged on
-   * their own, those could bring back deleted keys, so the others are merged again with them.
-   */
-  private List<Entry> mergesToRepeat(CursorIndex entries, List<Entry.Loaded> recovered) {
-    if (recovered.isEmpty()
-        || stream.settings().reading().values().choice().deleteWhen() == null
-        || entries.mark().isPresent()) {
-      return List.of();
-    }
-    Instant after = recovered.get(recovered.size() - 1).batch().plusMillis(1);
-    // No file has the empty version, so the marker stands whichever one was recovered.
-    return recovered.stream()
-        .filter(file -> file.size() != null)
-        .<Entry>map(
-            file ->
-                new Entry.Marker(
-                    Entry.Marker.Kind.MERGING,
-                    new Entry.Loaded(file.url(), "", null, null, 0, after),
-                    null))
-        .toList();
-  }
-
-  /** Settles what is to become of the listed files, before any of them is read. */
-  private void vet(Pin pin, CursorIndex entries, Backlog files, Conditions conditions) {
-    Takeover takeover = new Takeover(context, stream, pin, entries);
-    List<SourceFile> pending = files.remaining().toList();
-    if (!memory.isVetted
-        || entries.isFromOlake()
-        || pending.stream().map(SourceFile::url).anyMatch(entries::wasLoaded)) {
-      takeover.settle(pending, tallies);
-      files.dropSettled(entries, conditions);
-      memory.isVetted |= !pending.isEmpty();
-    }
-    takeover.requireTraceable(
-        Stream.concat(
-            files.toReload().stream(),
-            files
-                .remaining()
-                .filter(
-                    file ->
-                        Corrections.replaces(stream.settings(), entries.files().of(file.url())))));
-  }
-
-  /** From here on any run finishes the reload. A file that has never had rows needs no marker. */
-  private void markReloads(CursorIndex entries, Backlog files) {
-    Instant time = entries.nextBatchTime(context.clock().instant());
-    context
-        .cursor()
-        .record(
-            entries,
-            files.toReload().stream()
-                .filter(
-                    file ->
-                        entries.wasLoaded(file.url())
-                            || entries.files().of(file.url()).isUnloaded(file.version()))
-                .map(
-                    file ->
-                        new Entry.Marker(
-                            Entry.Marker.Kind.RELOADING, new Entry.Loaded(file, 0, time), null))
-                .toList());
-    reloadIsMarked = true;
-    files.addReloads();
-  }
-
   private BatchLoader start(
       Optional<Pin> pin, CursorIndex entries, Backlog files, Conditions conditions) {
-    if (files.isRefresh() && memory.hasRun && !entries.isRefreshUnfinished()) {
-      files.skipIfSame(entries, conditions);
-    }
-    files.dropSettled(entries, conditions);
-    if (pin.isPresent() && !files.isRefresh() && files.listing().inScope() > 0) {
-      vet(pin.get(), entries, files, conditions);
-    }
-    if (!reloadIsMarked && !files.toReload().isEmpty()) {
-      markReloads(entries, files);
-    }
+    preflight.settle(pin, entries, files, conditions);
     context.listener().listed(stream.name(), files.listing().inScope(), files.remaining().count());
     boolean firstSync =
         files.isRefresh()

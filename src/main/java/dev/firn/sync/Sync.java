@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -109,9 +110,14 @@ public final class Sync {
         });
   }
 
-  /** Does the upkeep that these streams' settings call for by now. */
-  public List<Compactor.Result> keepUp(List<FileStream> streams) {
-    return new Compactor(context.spark(), context.listener()::compacting).whereDue(streams);
+  /**
+   * Does the upkeep that their settings call for by now, for those that have a summary and no
+   * failure.
+   */
+  public List<Compactor.Result> keepUp(List<FileStream> streams, List<StreamSummary> summaries) {
+    Set<String> well = StreamSummary.endedWell(summaries);
+    return new Compactor(context.spark(), context.listener()::compacting)
+        .whereDue(streams.stream().filter(stream -> well.contains(stream.name())).toList());
   }
 
   private static List<StreamSummary> sideBySide(

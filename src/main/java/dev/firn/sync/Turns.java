@@ -70,18 +70,15 @@ final class Turns implements AutoCloseable {
 
     // The upkeep of a table that has not changed waits, as finding out what is due reads its
     // metadata.
-    Set<String> changed =
-        done.stream()
-            .filter(
-                stream ->
-                    stream.failure() == null
-                        && (stream.filesLoaded() > 0 || !standings.containsKey(stream.stream())))
-            .map(StreamSummary::stream)
-            .collect(Collectors.toSet());
     List<Compactor.Result> compacted =
         open.sync()
             .keepUp(
-                work.keySet().stream().filter(stream -> changed.contains(stream.name())).toList());
+                streams.all(),
+                done.stream()
+                    .filter(
+                        stream ->
+                            stream.filesLoaded() > 0 || !standings.containsKey(stream.stream()))
+                    .toList());
 
     boolean news = !compacted.isEmpty() || done.stream().anyMatch(this::isNews);
     standings.replaceAll((name, before) -> before.idle());

@@ -19,7 +19,7 @@ import org.apache.spark.sql.functions;
  */
 final class Newest {
   /** Up to this many keys, the table is compared with them where it lies, without a shuffle. */
-  private static final long FEW_KEYS = 200_000;
+  private static final long FEW_KEYS = 50_000;
 
   private final Slots slots;
   private final List<String> key;

@@ -19,9 +19,11 @@ public final class InProcess {
   private InProcess() {}
 
   /** For a test that uses Spark's classes without a session. */
-public static void silenceLogs() { Logging.silence(); }
+  public static void silenceLogs() {
+    Logging.silence();
+  }
 
-public static Supplier<SparkSession> spark() {
+  public static Supplier<SparkSession> spark() {
     return ENGINE;
   }
 

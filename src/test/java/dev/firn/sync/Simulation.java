@@ -394,11 +394,16 @@ final class Simulation implements AutoCloseable {
             url ->
                 current.values().stream()
                     .anyMatch(upload -> upload.bad() && upload.url().equals(url)));
-    assertThat(current.values())
+    List<String> bad =
+        current.values().stream()
+            .filter(
+                upload -> upload.bad() && mode != Mode.SKIP && !oracle.mayBeOut.contains(upload))
+            .map(Upload::url)
+            .toList();
+    // One held file stops a full refresh before it reads the others.
+    assertThat(mode == Mode.FULL_REFRESH && !summary.held().isEmpty() ? List.<String>of() : bad)
         .as("bad files")
-        .filteredOn(
-            upload -> upload.bad() && mode != Mode.SKIP && !oracle.mayBeOut.contains(upload))
-        .allMatch(upload -> summary.held().containsKey(upload.url()));
+        .isSubsetOf(summary.held().keySet());
     if (mode != Mode.FULL_REFRESH || summary.held().isEmpty()) {
       assertThat(current.values()).as("files in the table").allMatch(oracle::reflects);
     }

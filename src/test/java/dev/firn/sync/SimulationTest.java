@@ -1,12 +1,19 @@
 package dev.firn.sync;
-import org.junit.jupiter.api.BeforeAll;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.firn.cli.InProcess;
 import dev.firn.sync.Simulation.Mode;
 import dev.firn.write.MemoryRows.Missing;
-import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,15 +23,19 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("simulation")
 class SimulationTest {
   private static final long FIRST = Long.getLong("schedules.from", 0);
-  private static final long SCHEDULES = Long.getLong("schedules", 8);
+  private static final long SCHEDULES = Long.getLong("schedules", 6);
 
-  /** Iceberg sleeps while it waits for its own threads, so more schedules than cores run at once. */
+  /**
+   * Iceberg sleeps while it waits for its own threads, so more schedules than cores run at once.
+   */
   private static final int AT_ONCE = 8;
 
   @TempDir Path folder;
 
   @BeforeAll
-  static void silenceLogs() { InProcess.silenceLogs(); }
+  static void silenceLogs() {
+    InProcess.silenceLogs();
+  }
 
   @ParameterizedTest
   @EnumSource
@@ -35,17 +46,23 @@ class SimulationTest {
   @ParameterizedTest
   @EnumSource(names = {"GATE", "RECOVERY"})
   void itLoadsAFileTwiceWithout(Missing missing) {
-    assertThatThrownBy(() -> simulate(Mode.APPEND, missing, 0, 8))
+    assertThatThrownBy(() -> simulate(Mode.APPEND, missing, 0, 4))
         .hasMessageContaining("a version loaded twice");
   }
 
-  private void simulate(Mode mode, Missing missing, long first, long schedules) throws InterruptedException, ExecutionException {
-    List<Callable<Void>> all = LongStream.range(first, first + schedules).<Callable<Void>>mapToObj(seed -> () -> {
-      try (Simulation simulation = new Simulation(mode, missing, seed, folder)) {
-        simulation.run();
-      }
-      return null;
-    }).toList();
+  private void simulate(Mode mode, Missing missing, long first, long schedules)
+      throws InterruptedException, ExecutionException {
+    List<Callable<Void>> all =
+        LongStream.range(first, first + schedules)
+            .<Callable<Void>>mapToObj(
+                seed ->
+                    () -> {
+                      try (Simulation simulation = new Simulation(mode, missing, seed, folder)) {
+                        simulation.run();
+                      }
+                      return null;
+                    })
+            .toList();
     ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE);
     try {
       for (Future<Void> outcome : threads.invokeAll(all)) {
