@@ -46,8 +46,9 @@
     <!-- The cluster that the tests submit to: its Spark, and its own Iceberg. -->
     <cluster.spark>4.1.2</cluster.spark>
     <cluster.iceberg>1.11.0</cluster.iceberg>
-    <!-- A test's JVM ends before the optimizing compiler has paid for itself. -->
-    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=240m</test.jvm>
+    <!-- A test's JVM ends before the optimizing compiler has paid for itself, and verifying Spark's
+         classes is a tenth of its life. SubmitIT turns that back on. -->
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=240m -XX:MetaspaceSize=256m -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</test.jvm>
   </properties>
 
   <dependencyManagement>

@@ -70,8 +70,8 @@ class AirflowDagIT {
             "PYTHONPATH",
             Path.of("src/test/stand-ins/python").toAbsolutePath().toString(),
             // Python's caches stay out of the checkout.
-            "PYTHONDONTWRITEBYTECODE",
-            "1"));
+            "PYTHONPYCACHEPREFIX",
+            cluster.disk + "pycache"));
     cluster.run(List.of(airflow, "db", "migrate")).expect(0);
   }
 

@@ -34,7 +34,7 @@ class SubmitIT {
   @TempDir Path folder;
 
   @Test
-  void loadsEveryFormatAndWidensAColumn() throws IOException {
+  void loadsEveryFormatWidensAColumnAndReplacesAFile() throws IOException {
     Path stream = Files.createDirectories(folder.resolve("data/s"));
     Files.writeString(stream.resolve("a.csv"), "id,kind\n1,csv\n");
     try (OutputStream gzip =
@@ -74,7 +74,7 @@ class SubmitIT {
     String iceberg = Build.property("iceberg.oldest");
 
     sync(SparkSubmit.inFront(Build.iceberg(iceberg))).expect(0);
-    Files.writeString(stream.resolve("wider.csv"), "id,kind\n0.5,wider\n");
+    Files.writeString(stream.resolve("a.csv"), "id,kind\n0.5,wider\n");
     sync(SparkSubmit.inFront(Build.iceberg(iceberg))).expect(0);
 
     try (Lake lake = Lake.open(new Destination.Local(folder.resolve("lake"), Map.of()), "n")) {
@@ -84,7 +84,6 @@ class SubmitIT {
               Stream.concat(
                       codecs.stream().map("0.0 "::concat),
                       Stream.of(
-                          "1.0 csv",
                           "2.0 gzip",
                           "3.0 json",
                           "4.0 xml",
@@ -125,14 +124,23 @@ class SubmitIT {
 
   private Programs.Output sync(List<String> classPath) {
     List<String> options = new ArrayList<>(classPath);
-    options.addAll(List.of("--master", "local[2]"));
+    options.addAll(
+        List.of(
+            "--master",
+            "local[2]",
+            "--conf",
+            "spark.driver.extraJavaOptions="
+                + Build.quickJvm()
+                + " -XX:+BytecodeVerificationRemote"));
     try (SparkSubmit spark = new SparkSubmit(Map.of())) {
       return spark.run(
           options,
           "sync",
           "--source=" + folder.resolve("data"),
           "--warehouse=" + folder.resolve("lake"),
-          "--namespace=n");
+          "--namespace=n",
+          "--set=defaults.on_rewrite=replace",
+          "--compact");
     }
   }
 }

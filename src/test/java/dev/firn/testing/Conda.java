@@ -50,6 +50,7 @@ public final class Conda {
             new ProcessBuilder(
                 micromamba.toString(), "create", "-y", "-q", "-p", prefix.toString());
         create.command().addAll(List.of("--override-channels", "-c", "conda-forge"));
+        create.command().add("--no-pyc"); // Tests import a small part of what it would compile.
         create.command().addAll(words);
         Programs.run(create).expect(0);
         Files.createFile(prefix.resolve("ready"));

@@ -25,8 +25,7 @@ public final class Examples {
     environment.put("HOME", Programs.scratch().toString());
     environment.put("LC_ALL", "C.UTF-8");
     environment.put("JAVA_HOME", System.getProperty("java.home"));
-    // These runs are too short to repay the optimizing compiler.
-    environment.put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    environment.put("JAVA_TOOL_OPTIONS", Build.quickJvm());
     environment.put("SPARK_LOCAL_IP", "127.0.0.1");
     environment.put("AWS_EC2_METADATA_DISABLED", "true");
     return command;
