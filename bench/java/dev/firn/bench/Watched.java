@@ -27,17 +27,7 @@ final class Watched implements AutoCloseable {
 
   Watched() {
     shop.replace("source", aws.source());
-    shop.replace(
-        "destination",
-        Map.of(
-            "type",
-            "rest",
-            "uri",
-            RestCatalog.uri().toString(),
-            "namespace",
-            shop.namespace,
-            "properties",
-            RestCatalog.storageProperties()));
+    shop.replace("destination", RestCatalog.destination(shop.namespace));
   }
 
   void set(String section, Map<String, Object> settings) {

@@ -100,14 +100,20 @@ final class SyncRun {
         List<StreamSummary> summaries;
         List<Compactor.Result> compacted;
         Long depth;
+        Failure failure;
         try (Progress progress = command.progress()) {
           Sync sync = new Sync(job, opened, spark, options, progress);
           summaries = sync.run(streams.all());
           depth = inbox.settle(mail.settled(job, opened, streams.all(), summaries));
-          if (reload != null && !sync.foundReloads()) {
-            warnings.add(
-                "--reload matches no file in scope. It is a regular expression, searched in a file's URL.");
-          }
+          boolean mistyped =
+              reload != null
+                  && !sync.foundReloads()
+                  && summaries.stream().allMatch(stream -> stream.pending() != null);
+          failure =
+              mistyped
+                  ? Failure.needsPerson(
+                      "--reload matches no file in scope. It is a regular expression, searched in a file's URL; history shows those.")
+                  : inbox.failure();
           compacted =
               compact
                   ? new Compactor(spark, progress::compacting)
@@ -124,7 +130,7 @@ final class SyncRun {
                 warnings,
                 compacted,
                 depth,
-                inbox.failure()));
+                failure));
       }
     }
   }

@@ -3,15 +3,16 @@ package dev.firn.cli;
 import dev.firn.cursor.CursorTable;
 import dev.firn.job.Words;
 import dev.firn.maintain.Verifier;
+import dev.firn.source.FileStream;
 import dev.firn.write.RowWork;
 import dev.firn.write.Tables;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
@@ -33,11 +34,13 @@ final class VerifyCommand extends TablesCommand {
   @Override
   ExitCode run(Tables tables) {
     Verifier verifier = new Verifier(tables.lake(), tables.rows(), new CursorTable(tables.lake()));
-    Set<String> seen = new HashSet<>();
     List<Verifier.Result> results =
         tables.streams().stream()
-            .filter(stream -> seen.add(stream.table()))
-            .flatMap(stream -> verifier.verify(stream).stream())
+            .collect(
+                Collectors.groupingBy(FileStream::table, LinkedHashMap::new, Collectors.toList()))
+            .values()
+            .stream()
+            .flatMap(feeders -> verifier.verify(feeders).stream())
             .toList();
     String namespace = tables.job().namespace();
     if (json) {
@@ -76,6 +79,8 @@ final class VerifyCommand extends TablesCommand {
         isSound(result),
         "files",
         result.files(),
+        "files_not_compared",
+        result.notCompared(),
         "rows",
         result.rows(),
         "differences",
@@ -107,7 +112,13 @@ final class VerifyCommand extends TablesCommand {
                 result.table(),
                 result.files(),
                 result.rows(),
-                result.differs() ? "differs" : "matches"));
+                result.differs()
+                    ? "differs"
+                    : "matches"
+                        + (result.notCompared() == 0
+                            ? ""
+                            : ", %s not compared"
+                                .formatted(Words.count(result.notCompared(), "file")))));
     grid.print(console);
     results.forEach(
         result ->

@@ -30,7 +30,9 @@ public record Conditions(String settings, String surroundings) {
         columns.stream()
             .map(column -> column.name() + column.isRequired() + TypeNames.of(column.type()))
             .collect(joining(" "));
-    return new Conditions(fingerprint(settings.toString()), fingerprint(Version.CURRENT + schema));
+    // A later setting that is not used must not make an earlier release's verdicts look outdated.
+    String given = settings.toString().replace(", upsert=null", "");
+    return new Conditions(fingerprint(given), fingerprint(Version.CURRENT + schema));
   }
 
   static Conditions parse(String text) {

@@ -1,12 +1,14 @@
 package dev.firn.cursor;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.firn.source.FileStream;
 import dev.firn.source.Source;
 import dev.firn.source.SourceFile;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,13 +19,15 @@ import java.util.function.BiPredicate;
 public final class Copies {
   private Copies() {}
 
-  /** Those that have the path within their stream, and the size, of a loaded file, with its URL. */
-  public static Map<SourceFile, String> among(
-      List<SourceFile> pending, Source source, FileStream stream, CursorIndex index) {
-    Map<SourceFile, String> copies = new LinkedHashMap<>();
-    pending.stream()
-        .filter(file -> index.mayHaveSize(file.url(), file.size()))
-        .forEach(file -> copies.put(file, file.url()));
+  /**
+   * What to record, so that each pending file stands as the one did that had its path within the
+   * stream. One of that size is loaded or unloaded, and one of another size has been rewritten.
+   *
+   * @param time for entries that need one
+   */
+  public static List<Entry> entries(
+      List<SourceFile> pending, Source source, FileStream stream, CursorIndex index, Instant time) {
+    Optional<String> folder = Optional.empty();
     if (index.isInDoubt(stream.name())
         || index.loadedUrls().noneMatch(url -> stream.holds(source, url))) {
       // Another folder of this source that feeds the table may well have such a name and size.
@@ -32,18 +36,42 @@ public final class Copies {
               (!stream.aloneInTable() && url.startsWith(source.url()))
                   ? index.files().of(url).isNewest(file.version())
                   : index.mayHaveSize(url, file.size());
-      formerFolder(pending, source, stream, index, alike)
-          .ifPresent(
-              folder ->
-                  folder
-                      .getValue()
-                      .forEach(
-                          file ->
-                              copies.putIfAbsent(
-                                  file,
-                                  folder.getKey() + stream.pathWithin(source, file).substring(1))));
+      folder =
+          formerFolder(pending, source, stream, index, alike)
+              .or(
+                  () ->
+                      formerFolder(
+                          pending, source, stream, index, (url, file) -> !stream.tableIsNamed()))
+              .map(Map.Entry::getKey);
     }
-    return copies;
+    List<Entry> entries = new ArrayList<>();
+    for (SourceFile file : pending) {
+      Optional<String> former =
+          folder.map(url -> url + stream.pathWithin(source, file).substring(1));
+      standIn(file, file.url(), index, time)
+          .or(() -> former.flatMap(url -> standIn(file, url, index, time)))
+          .ifPresent(entries::add);
+    }
+    return entries;
+  }
+
+  private static Optional<Entry> standIn(
+      SourceFile file, String origin, CursorIndex index, Instant time) {
+    FileHistory history = index.files().of(origin);
+    boolean sameSize = index.mayHaveSize(origin, file.size());
+    if (history.isUnloaded(file.version()) || (!sameSize && history.hasUnloaded(file.size()))) {
+      return Optional.of(new Entry.Removed(new Entry.Loaded(file, 0, time), false));
+    }
+    if (!history.hasRows() || (!sameSize && origin.equals(file.url()))) {
+      return Optional.empty();
+    }
+    Load last = history.loads().last();
+    SourceFile adopted =
+        sameSize
+            ? file
+            : new SourceFile(
+                file.url(), last.version(), requireNonNull(last.size()), file.modified());
+    return Optional.of(new Entry.Adopted(adopted, index.mark().orElse(null), origin));
   }
 
   /**
@@ -72,7 +100,8 @@ public final class Copies {
     pending.forEach(file -> byPath.put(stream.pathWithin(source, file), file));
     Map<String, List<SourceFile>> byFolder = new TreeMap<>();
     index
-        .loadedUrls()
+        .files()
+        .urls()
         .filter(url -> !stream.holds(source, url))
         .forEach(
             url -> {

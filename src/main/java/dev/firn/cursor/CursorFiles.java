@@ -21,8 +21,12 @@ final class CursorFiles {
   private CursorFiles() {}
 
   static void read(Table cursor, FileScanTask file, Consumer<Record> rows) {
+    read(cursor, cursor.schema(), file, rows);
+  }
+
+  static void read(Table cursor, Schema columns, FileScanTask file, Consumer<Record> rows) {
     GenericDeleteFilter deletes =
-        new GenericDeleteFilter(cursor.io(), file, cursor.schema(), cursor.schema());
+        new GenericDeleteFilter(cursor.io(), file, cursor.schema(), columns);
     Schema schema = deletes.requiredSchema();
     try (CloseableIterable<Record> stored =
         Parquet.read(

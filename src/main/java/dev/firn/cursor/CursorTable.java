@@ -8,6 +8,7 @@ import dev.firn.catalog.LakeTable;
 import dev.firn.job.Failure;
 import dev.firn.source.Source;
 import dev.firn.source.Streams;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
@@ -16,10 +17,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -161,16 +164,27 @@ public final class CursorTable {
             });
   }
 
-  /** The URLs of the folders from which files were loaded, which the source may no longer have. */
+  /** The URLs of the folders in which files were found, which the source may no longer have. */
   public Set<String> folders() {
     Set<String> folders = new HashSet<>();
-    forEach(
-        Instant.EPOCH,
-        (table, recorded) -> {
-          if (recorded.entry() instanceof Entry.Loaded load) {
-            folders.add(Source.parentOf(load.url()) + "/");
-          }
-        });
+    lake.load(name)
+        .ifPresent(
+            cursor -> {
+              requireOurs(cursor);
+              Schema columns = cursor.schema().select(CursorRows.FILE);
+              DataFiles.forEach(
+                  cursor.newScan(),
+                  file ->
+                      CursorFiles.read(
+                          cursor,
+                          columns,
+                          file,
+                          row -> {
+                            if (row.getField(CursorRows.FILE) instanceof String url) {
+                              folders.add(Source.parentOf(url) + "/");
+                            }
+                          }));
+            });
     return folders;
   }
 
@@ -238,6 +252,6 @@ public final class CursorTable {
   }
 
   static long micros(Instant time) {
-    return ChronoUnit.MICROS.between(Instant.EPOCH, time);
+    return TimeUnit.MICROSECONDS.convert(Duration.between(Instant.EPOCH, time));
   }
 }

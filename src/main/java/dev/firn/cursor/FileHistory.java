@@ -32,6 +32,7 @@ public final class FileHistory {
   private final Map<String, Instant> unloaded = new HashMap<>();
 
   private final Map<String, Instant> recalled = new HashMap<>();
+  private final Map<String, Long> unloadedSizes = new HashMap<>();
 
   /** The last commit that took out all the rows that the file had. */
   private Instant clearedAt;
@@ -63,6 +64,8 @@ public final class FileHistory {
 
   void add(Entry.Removed removal) {
     unloaded.merge(removal.file().version(), removal.file().batch(), ObjectUtils::max);
+    Optional.ofNullable(removal.file().size())
+        .ifPresent(size -> unloadedSizes.put(removal.file().version(), size));
     if (removal.hadRows()) {
       clear(removal.file().batch());
     }
@@ -123,8 +126,10 @@ public final class FileHistory {
         .isAfter(recalled.getOrDefault(version, Instant.MIN));
   }
 
-  public boolean wasUnloaded() {
-    return unloaded.keySet().stream().anyMatch(this::isUnloaded);
+  /** Whether a version of this size is unloaded. A copy has the size, but seldom the version. */
+  boolean hasUnloaded(long size) {
+    return unloadedSizes.entrySet().stream()
+        .anyMatch(version -> version.getValue() == size && isUnloaded(version.getKey()));
   }
 
   /** Whether a replacement has been begun, or asked for, and not recorded. */
@@ -147,7 +152,8 @@ public final class FileHistory {
 
   /** Whether the table may have other rows of the file than its loads say. */
   public boolean isUnsettled() {
-    return awaitsReplacing() || awaitsMerging() || awaitsRemoving().findAny().isPresent();
+    return awaitsMerging()
+        || Stream.concat(open(Kind.REPLACING), open(Kind.REMOVING)).findAny().isPresent();
   }
 
   /** Whether a commit after this time has touched the file's rows. */

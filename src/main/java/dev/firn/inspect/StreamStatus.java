@@ -87,7 +87,7 @@ public record StreamStatus(
             });
 
     Supplier<Stream<FileHistory>> loaded =
-        () -> index.loadedUrls().filter(url -> stream.holds(source, url)).map(index.files()::of);
+        () -> index.loadedUrls().filter(url -> stream.owns(source, url)).map(index.files()::of);
     return new StreamStatus(
         stream.name(),
         stream.table(),

@@ -100,7 +100,7 @@ public final class Unload {
         index
             .files()
             .urls()
-            .filter(url -> choice.has(url) && (stream.holds(source, url) || !stream.tableIsNamed()))
+            .filter(url -> choice.has(url) && (stream.owns(source, url) || !stream.tableIsNamed()))
             .toList();
     matched = !known.isEmpty() || !listed.isEmpty();
     // A new version may have been held, and the rows of the one before still be there.

@@ -35,12 +35,14 @@ public record Verifier(Lake lake, RowWork rows, CursorTable cursor) {
   /**
    * What came of verifying one table.
    *
+   * @param notCompared files that are being written
    * @param keys null unless it is an upsert's
    */
   public record Result(
       String stream,
       String table,
       long files,
+      long notCompared,
       long rows,
       List<Difference> differences,
       RowWork.@Nullable KeyFaults keys,
@@ -52,20 +54,22 @@ public record Verifier(Lake lake, RowWork rows, CursorTable cursor) {
     }
   }
 
-  /** Changes nothing. Empty if the stream has no table. */
-  public Optional<Result> verify(FileStream stream) {
+  /** Of the streams that load into one table. Changes nothing. Empty if there is no table. */
+  public Optional<Result> verify(List<FileStream> feeders) {
+    FileStream stream = feeders.get(0);
     try {
       return Pin.take(lake, stream.table())
-          .map(pin -> verify(stream, TableKey.of(stream.table(), Optional.of(pin))));
+          .map(pin -> verify(feeders, TableKey.of(stream.table(), Optional.of(pin))));
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
       return Optional.of(
           new Result(
-              stream.name(), stream.table(), 0, 0, List.of(), null, List.of(), lake.explain(e)));
+              stream.name(), stream.table(), 0, 0, 0, List.of(), null, List.of(), lake.explain(e)));
     }
   }
 
   /** The cursor is read before and after the rows, which tells what a running sync has touched. */
-  private Result verify(FileStream stream, TableKey key) {
+  private Result verify(List<FileStream> feeders, TableKey key) {
+    FileStream stream = feeders.get(0);
     CursorIndex index = cursor.peek(key).orElseThrow(() -> unknown(key));
     Instant mark = index.mark().orElse(Instant.EPOCH);
     boolean blank = index.isBlank();
@@ -82,7 +86,9 @@ public record Verifier(Lake lake, RowWork rows, CursorTable cursor) {
     if (index.isRefreshUnfinished() || (blank && !found.isEmpty())) {
       throw unknown(key);
     }
-    Comparison comparison = new Comparison(stream.settings().upsert() != null, mark);
+    Comparison comparison =
+        new Comparison(
+            feeders.stream().anyMatch(feeder -> feeder.settings().upsert() != null), mark);
     Ledger files = index.files();
     Stream.concat(files.urls(), found.keySet().stream())
         .sorted()
@@ -92,9 +98,10 @@ public record Verifier(Lake lake, RowWork rows, CursorTable cursor) {
         stream.name(),
         key.name(),
         comparison.files,
+        comparison.unsettled.count(),
         comparison.rows,
         comparison.differences,
-        keys(stream, pin),
+        keys(feeders, pin),
         comparison.notes(pin),
         null);
   }
@@ -105,9 +112,12 @@ public record Verifier(Lake lake, RowWork rows, CursorTable cursor) {
             .formatted(table.name()));
   }
 
-  private RowWork.@Nullable KeyFaults keys(FileStream stream, Pin pin) {
-    StreamSettings settings = stream.settings();
-    if (settings.upsert() == null || settings.key().isEmpty()) {
+  private RowWork.@Nullable KeyFaults keys(List<FileStream> feeders, Pin pin) {
+    StreamSettings settings = feeders.get(0).settings();
+    if (settings.key().isEmpty()
+        || feeders.stream()
+            .map(FileStream::settings)
+            .anyMatch(each -> each.upsert() == null || !each.key().equals(settings.key()))) {
       return null;
     }
     Target target = new Target(pin.schema().columns(), Spellings.NONE, settings.reading().values());

@@ -153,6 +153,17 @@ public record FileStream(
     return url.startsWith(source.url()) && territory.contains(url.substring(source.url().length()));
   }
 
+  /** The same, unless it is for the pattern of another stream that has the same place. */
+  public boolean owns(Source source, String url) {
+    if (!holds(source, url)) {
+      return false;
+    }
+    String key = source.key(SourceFile.at(url));
+    return settings.pattern() == null
+        || settings.pattern().matcher(key).find()
+        || territory.neighbours().stream().noneMatch(other -> other.matcher(key).find());
+  }
+
   /** A file's path from the stream's folder, starting with a slash. */
   public String pathWithin(Source source, SourceFile file) {
     String path = source.relativePath(file);

@@ -3,7 +3,6 @@ package dev.firn.source;
 import dev.firn.job.Failure;
 import dev.firn.job.SourceSettings;
 import java.io.InputStream;
-import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -46,7 +45,7 @@ public interface Source extends AutoCloseable {
 
   /** The file at a URL below this one, if there is one. */
   default Optional<SourceFile> find(String url) {
-    return lookAgain(new SourceFile(url, "", 0, Instant.EPOCH));
+    return lookAgain(SourceFile.at(url));
   }
 
   /**

@@ -12,6 +12,11 @@ import java.time.Instant;
 public record SourceFile(String url, String version, long size, Instant modified)
     implements Serializable {
 
+  /** One of which nothing is known but where it lies. */
+  static SourceFile at(String url) {
+    return new SourceFile(url, "", 0, Instant.EPOCH);
+  }
+
   public String name() {
     return url.substring(url.lastIndexOf('/') + 1);
   }

@@ -78,7 +78,7 @@ final class Backlog {
           if (options.reloads(file.url())) {
             toReload.add(file);
           } else if (standing instanceof Standing.Done why) {
-            done.computeIfAbsent(why, unused -> new Tally()).add(file.url());
+            count(why, file);
           }
           if (!isDone(standing)) {
             kept.add(file);
@@ -202,7 +202,14 @@ final class Backlog {
       held.put(file, hold.fault());
       return true;
     }
+    if (isDone(standing) && !options.reloads(file.url())) {
+      count((Standing.Done) standing, file);
+    }
     return isDone(standing);
+  }
+
+  private void count(Standing.Done why, SourceFile file) {
+    done.computeIfAbsent(why, unused -> new Tally()).add(file.url());
   }
 
   void remove(Collection<SourceFile> files) {
@@ -278,10 +285,21 @@ final class Backlog {
                 notes.add(
                     files.names() + ": unloaded, and left out until changed or named by --reload"));
 
-    if (refresh && (!held.isEmpty() || listing.inScope() == 0)) {
+    if (!toReload.isEmpty()
+        && !refresh
+        && settings.reading().values().choice().deleteWhen() != null) {
+      notes.add(
+          "--reload brings back any key of these files that a later file deleted; --full-refresh does not");
+    }
+    if (refresh
+        && (!held.isEmpty()
+            || listing.inScope()
+                == done.getOrDefault(Standing.Done.UNLOADED, new Tally()).count())) {
       notes.add(
           "the full refresh was not done, and the table is as it was, because "
-              + (held.isEmpty() ? "no file is listed" : "a file is held"));
+              + (held.isEmpty()
+                  ? "no file is listed" + (listing.inScope() == 0 ? "" : " but unloaded ones")
+                  : "a file is held"));
     }
     if (!vanished.isEmpty()) {
       notes.add(vanished.names() + ": deleted after the listing, before being loaded");

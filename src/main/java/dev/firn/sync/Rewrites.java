@@ -3,8 +3,8 @@ package dev.firn.sync;
 /** What to tell someone whose loaded files have changed. */
 public final class Rewrites {
   public static final String ADVICE =
-      "rows can appear twice (on_rewrite: append); _source_version tells the copies apart. on_rewrite: replace keeps only a file's"
-          + " last version, and sync --reload does that once";
+      "rows can appear twice (on_rewrite: append). Set on_rewrite: replace, sync once with --reload, or read the latest row per id with"
+          + " ROW_NUMBER() over _last_modified_time; _source_version tells the copies apart";
 
   private Rewrites() {}
 }

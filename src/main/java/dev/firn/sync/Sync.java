@@ -117,7 +117,10 @@ public final class Sync {
   public List<Compactor.Result> keepUp(List<FileStream> streams, List<StreamSummary> summaries) {
     Set<String> well = StreamSummary.endedWell(summaries);
     return new Compactor(context.spark(), context.listener()::compacting)
-        .whereDue(streams.stream().filter(stream -> well.contains(stream.name())).toList());
+        .whereDue(
+            streams.stream()
+                .filter(stream -> well.contains(stream.name()) && !context.listener().wantsToStop())
+                .toList());
   }
 
   private static List<StreamSummary> sideBySide(

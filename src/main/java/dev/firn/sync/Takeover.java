@@ -14,11 +14,11 @@ import dev.firn.source.SourceFile;
 import dev.firn.write.Pin;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Before a stream loads, settles whether its table already holds what is pending. */
@@ -55,12 +55,12 @@ record Takeover(Sync.Context context, FileStream stream, Pin pin, CursorIndex in
                 throw stop(reason, foreign, pending);
               });
     }
-    Map<SourceFile, Optional<String>> adopted =
-        adopt ? adoptable(foreign, pending, tallies) : Map.of();
-    List<Entry> entries = new ArrayList<>();
-    adopted.forEach(
-        (file, origin) ->
-            entries.add(new Entry.Adopted(file, index.mark().orElse(null), origin.orElse(null))));
+    List<Entry> entries = new ArrayList<>(adopt ? adoptions(foreign, pending, tallies) : List.of());
+    Set<SourceFile> listed = new HashSet<>(entries.isEmpty() ? List.of() : pending);
+    long adopted =
+        entries.stream()
+            .filter(entry -> entry instanceof Entry.Adopted taken && listed.contains(taken.file()))
+            .count();
     if (foreign != ForeignRows.NONE) {
       entries.add(inherited(foreign == ForeignRows.OLAKE));
     }
@@ -68,7 +68,7 @@ record Takeover(Sync.Context context, FileStream stream, Pin pin, CursorIndex in
       entries.add(new Entry.Cleared(stream.name()));
     }
     context.cursor().record(index, entries);
-    tallies.addAdopted(adopted.size());
+    tallies.addAdopted(adopted);
   }
 
   private boolean wasTakenFromOlake() {
@@ -118,18 +118,14 @@ record Takeover(Sync.Context context, FileStream stream, Pin pin, CursorIndex in
             .formatted(Words.count(pending.size(), "file"), reason, adopted));
   }
 
-  /** Each with the URL that its rows have, if they have one. */
-  private Map<SourceFile, Optional<String>> adoptable(
+  private List<? extends Entry> adoptions(
       ForeignRows foreign, List<SourceFile> pending, Tallies tallies) {
-    Map<SourceFile, Optional<String>> files = new LinkedHashMap<>();
     if (foreign == ForeignRows.NONE) {
-      Copies.among(pending, context.source(), stream, index)
-          .forEach((file, origin) -> files.put(file, Optional.of(origin)));
-    } else {
-      (foreign == ForeignRows.OLAKE ? loadedByOlake(pending, tallies) : pending)
-          .forEach(file -> files.put(file, Optional.empty()));
+      return Copies.entries(
+          pending, context.source(), stream, index, index.nextBatchTime(context.clock().instant()));
     }
-    return files;
+    return (foreign == ForeignRows.OLAKE ? loadedByOlake(pending, tallies) : pending)
+        .stream().map(file -> new Entry.Adopted(file, index.mark().orElse(null), null)).toList();
   }
 
   private List<SourceFile> loadedByOlake(List<SourceFile> pending, Tallies tallies) {

@@ -100,7 +100,7 @@ final class Tallies {
     held.stream().filter(file -> !index.wasHeld(file)).forEach(file -> newlyHeld.add(file.url()));
   }
 
-  void addAdopted(int count) {
+  void addAdopted(long count) {
     adopted += count;
   }
 

@@ -1,13 +1,11 @@
 package dev.firn.write;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.firn.catalog.Lake;
 import dev.firn.catalog.Proxies;
 import java.lang.reflect.Proxy;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -46,6 +44,8 @@ public final class SparkLake implements AutoCloseable {
           "false",
           "spark.sql.datetime.java8API.enabled",
           "true",
+          "spark.sql.parser.escapedStringLiterals",
+          "false",
           "spark.sql.variable.substitute",
           "false",
           "spark.sql.files.ignoreCorruptFiles",
@@ -112,9 +112,9 @@ public final class SparkLake implements AutoCloseable {
     return '`' + name.replace("`", "``") + '`';
   }
 
-  /** Any text as a constant of Spark SQL, whatever the session's rules for escapes. */
+  /** Any text as a constant of Spark SQL. */
   public static String literal(String text) {
-    return "CAST(X'%s' AS STRING)".formatted(HexFormat.of().formatHex(text.getBytes(UTF_8)));
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
   }
 
   /** The lake's catalog, handing out lent tables in place of stored ones, and only careful ones. */

@@ -281,19 +281,9 @@ class HorizonIT {
   @Test
   void loadsIntoAPlainRestCatalog() throws IOException {
     Map<String, Object> job = JSON.std.mapFrom(Files.readString(shop.jobFile));
-    job.put(
-        "destination",
-        Map.of(
-            "type",
-            "rest",
-            "uri",
-            RestCatalog.uri().toString(),
-            "namespace",
-            shop.namespace,
-            "token",
-            "a-bearer-token",
-            "properties",
-            RestCatalog.storageProperties()));
+    Map<String, Object> destination = RestCatalog.destination(shop.namespace);
+    destination.put("token", "a-bearer-token");
+    job.put("destination", destination);
     Files.writeString(shop.jobFile, JSON.std.asString(job));
     shop.firn("check").expect(0);
     shop.firn("sync --compact").expect(0);

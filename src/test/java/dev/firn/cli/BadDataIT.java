@@ -61,7 +61,7 @@ class BadDataIT extends LocalRun {
     write("s/bad.csv", "id,n\n1,5,6\n");
     Map<String, Object> foreseen = sync(3, "--dry-run");
     assertThat(folder.resolve("the lake")).doesNotExist();
-    assertThat(sync(3)).isEqualTo(foreseen).containsEntry("rows", 1);
+    assertThat(untimed(sync(3))).isEqualTo(untimed(foreseen)).containsEntry("rows", 1);
 
     write("s/2.csv", "id,n,new\n2,2.5,x\n3,many,y\n");
     write("s/3.csv", "id,n\n4,1,2,3\n");
@@ -74,9 +74,14 @@ class BadDataIT extends LocalRun {
     assertThat(firn("sync", "--dry-run", "--full-refresh").expect(3).out())
         .contains("would be held", "dry run");
     assertThat(warehouse()).isEqualTo(before);
-    assertThat(sync(3, settings)).isEqualTo(foreseen);
+    assertThat(untimed(sync(3, settings))).isEqualTo(untimed(foreseen));
     assertThat(foreseen.get("notes").toString())
         .contains("widened column n", "added column new", "_rescued");
+  }
+
+  private static Map<String, Object> untimed(Map<String, Object> summary) {
+    summary.keySet().removeIf(field -> field.contains("second"));
+    return summary;
   }
 
   /** Spark's writers stand for the tools that make such files. */

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 
@@ -65,7 +66,7 @@ class CorrectionsIT extends LocalRun {
     assertThat(ids()).containsExactly("1", "1", "2");
     sync(0, "on_rewrite=skip", "--reload=^s/a");
     assertThat(ids()).containsExactly("1", "2", "3");
-    assertThat(firn("sync", "--reload=zzz").expect(0).err()).contains("--reload matches no file");
+    assertThat(firn("sync", "--reload=zzz").expect(2).err()).contains("--reload matches no file");
   }
 
   @Test
@@ -108,16 +109,40 @@ class CorrectionsIT extends LocalRun {
   }
 
   @Test
-  void aFileThatHasMovedReplacesTheRowsOfItsOldPlace() throws IOException {
-    write("old/a.csv", "id\n1\n");
+  void afterAMoveEachFileStandsAsItDidAndReplacesTheRowsOfItsOldPlace() throws IOException {
+    write("old/same.csv", "id\n1\n");
+    write("old/changed.csv", "id\n2\n");
+    write("old/unloaded.csv", "id\n3\n");
     sync(0, "--set=streams.s.path=old");
-    Files.move(folder.resolve("data/old"), folder.resolve("data/s"));
-    sync(0, "--adopt");
+    firn("unload", "--file=unloaded", "--set=streams.s.path=old").expect(0);
+    FileUtils.deleteDirectory(folder.resolve("data/old").toFile());
+    write("s/same.csv", "id\n1\n");
+    write("s/changed.csv", "id\n20\n");
+    write("s/unloaded.csv", "id\n3\n");
 
-    write("s/a.csv", "id\n20\n");
+    Map<String, Object> moved = sync(0, "--adopt", "on_rewrite=skip");
+    assertThat(moved).contains(entry("files_adopted", 1), entry("files_loaded", 0));
+    assertThat(moved.get("notes").toString())
+        .contains("changed.csv: changed since", "unloaded.csv: unloaded");
+
+    write("s/same.csv", "id\n10\n");
     sync(0, REPLACE);
-    assertThat(ids()).containsExactly("20");
+    assertThat(ids()).containsExactly("10", "20");
     firn("verify").expect(0);
+  }
+
+  @Test
+  void streamsThatShareAFolderAndATableAreToldApartByTheirPatterns() {
+    String streams =
+        "--set=streams={s: {path: s, pattern: us_, table: s}, eu: {path: s, pattern: eu_, table: s}}";
+    write("s/us_1.csv", "id\n1\n");
+    write("s/eu_1.csv", "id\n2\n");
+    sync(0, streams);
+
+    assertThat(firn("status", "--json", streams).expect(0).stream("eu"))
+        .containsEntry("files_loaded", 1);
+    firn("unload", "--stream=eu", "--file=_1", streams).expect(0);
+    assertThat(ids()).containsExactly("1");
   }
 
   @Test

@@ -111,7 +111,10 @@ class OperationsIT extends LocalRun {
             "a.csv: 0 rows in the table, and 2 written",
             "b.csv: 3 rows in the table, and 2 written")
         .doesNotContain("c.csv");
-    sync(0, "--reload=/[ab].csv");
+    sync(3, "--reload=/[ab].csv", "format=json");
+    assertThat(firn("verify", "--json").expect(3).stream("s"))
+        .containsEntry("files_not_compared", 0);
+    sync(0); // Any sync finishes a reload.
     firn("verify").expect(0);
   }
 

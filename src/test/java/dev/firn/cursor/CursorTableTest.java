@@ -3,7 +3,9 @@ package dev.firn.cursor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.firn.catalog.Lake;
+import dev.firn.config.JobLoader;
 import dev.firn.job.Destination;
+import dev.firn.job.Job;
 import dev.firn.job.OnRewrite;
 import dev.firn.schema.Fault;
 import dev.firn.schema.Header;
@@ -91,6 +93,16 @@ class CursorTableTest {
         .isEqualTo(Standing.Done.EMPTY);
     assertThat(standing(index, file("e", "v1"), new Conditions("s2", "t1")))
         .isEqualTo(new Standing.Pending());
+  }
+
+  @Test
+  void theDefaultSettingsKeepTheirFingerprintFromReleaseToRelease() {
+    Job job =
+        new JobLoader(Path.of(""), Map.of())
+            .load(new JobLoader.Arguments(null, null, null, null, List.of(), List.of()));
+
+    assertThat(Conditions.of(job.defaults().reading(), List.of()).settings())
+        .isEqualTo("f5a2a5f11bf9");
   }
 
   @Test

@@ -410,7 +410,7 @@ final class Simulation implements AutoCloseable {
     if (mode != Mode.FULL_REFRESH) {
       assertThat(sync.get().filesLoaded()).isZero();
       new Verifier(lake, rows(() -> {}, 0), new CursorTable(lake))
-          .verify(stream)
+          .verify(List.of(stream))
           .filter(unused -> missing == Missing.NOTHING)
           .ifPresent(
               result ->

@@ -7,6 +7,7 @@ import dev.firn.job.Destination;
 import java.io.File;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -68,6 +69,20 @@ public final class RestCatalog {
         Minio.USER,
         "s3.secret-access-key",
         Minio.PASSWORD);
+  }
+
+  /** The destination of a job that loads straight into this server. */
+  public static Map<String, Object> destination(String namespace) {
+    return new HashMap<>(
+        Map.of(
+            "type",
+            "rest",
+            "uri",
+            uri().toString(),
+            "namespace",
+            namespace,
+            "properties",
+            storageProperties()));
   }
 
   public static Lake open(String namespace) {
