@@ -5,6 +5,7 @@ import dev.firn.job.Job;
 import dev.firn.job.WatchSettings;
 import dev.firn.job.Words;
 import dev.firn.sync.RunSummary;
+import dev.firn.sync.StreamSummary;
 import dev.firn.sync.Watcher;
 import java.util.Collection;
 import java.util.HashSet;
@@ -27,6 +28,9 @@ final class WatchRun {
   private Collection<Failure> told = List.of();
 
   private boolean first = true;
+  private long files;
+  private long rows;
+  private long bytes;
 
   WatchRun(FirnCommand command, SyncRun sync, Job job) {
     this.command = command;
@@ -75,16 +79,32 @@ final class WatchRun {
                                   .formatted(queue.url(), Words.age(settings.fullListingEvery())))
                       .orElse("listing it every " + Words.age(settings.interval()))));
       RunSummary last = watcher.run();
-      return sync.save(JsonViews.sync(job.namespace(), false, last), sync.exitCode(last));
+      console.log(
+          "Stopped, having loaded %s from %s."
+              .formatted(Words.count(rows, "row"), Words.count(files, "file")));
+      return sync.save(summary(last), sync.exitCode(last));
     } finally {
       restore.run();
     }
   }
 
+  /** A monitor that reads the report now and then misses turns, so it gets running totals too. */
+  private Map<String, Object> summary(RunSummary run) {
+    Map<String, Object> summary = JsonViews.sync(job.namespace(), false, run);
+    summary.put(
+        "since_start", JsonViews.object("files_loaded", files, "rows", rows, "bytes", bytes));
+    return summary;
+  }
+
   private void turned(RunSummary run, boolean isNews) {
     run.warnings().stream().filter(warned::add).forEach(console::warn);
     Map<String, Failure> failures = SyncRun.failures(run);
-    Map<String, Object> summary = JsonViews.sync(job.namespace(), false, run);
+    for (StreamSummary stream : run.streams()) {
+      files += stream.filesLoaded();
+      rows += stream.rows();
+      bytes += stream.bytes();
+    }
+    Map<String, Object> summary = summary(run);
     ExitCode code = sync.save(summary, sync.exitCode(run));
     if (isNews && command.json) {
       console.printJson(JsonViews.withExitCode(summary, code));

@@ -129,7 +129,10 @@ class WatchIT {
         .containsOnlyOnce("not events of S3's")
         .containsOnlyOnce("events from outside");
     assertThat(JSON.std.mapFrom(Files.readString(shop.jobFile.resolveSibling("report.json"))))
-        .contains(entry("files_held", 1), entry("files_pending", 0), entry("exit_code", 3));
+        .contains(entry("files_held", 1), entry("files_pending", 0), entry("exit_code", 3))
+        .extractingByKey("since_start")
+        .extracting("rows")
+        .isEqualTo(5);
   }
 
   @Test
