@@ -29,12 +29,6 @@ public final class Expiry {
                     : Optional.of("the table has gc.enabled=false, so its files may be shared"));
   }
 
-  /** How many snapshots are older than this. */
-  private static long olderThan(Table table, Duration age) {
-    long oldest = Instant.now().minus(age).toEpochMilli();
-    return snapshots(table).filter(snapshot -> snapshot.timestampMillis() < oldest).count();
-  }
-
   /**
    * Returns how many have gone.
    *
@@ -47,14 +41,12 @@ public final class Expiry {
             kept,
             PropertyUtil.propertyAsInt(
                 table.properties(), TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1));
-    if (before.size() <= least || olderThan(table, age) == 0) {
+    long oldest = Instant.now().minus(age).toEpochMilli();
+    if (before.size() <= least
+        || snapshots(table).noneMatch(snapshot -> snapshot.timestampMillis() < oldest)) {
       return 0;
     }
-    table
-        .expireSnapshots()
-        .expireOlderThan(Instant.now().minus(age).toEpochMilli())
-        .retainLast(least)
-        .commit();
+    table.expireSnapshots().expireOlderThan(oldest).retainLast(least).commit();
     snapshots(table).map(Snapshot::snapshotId).forEach(before::remove);
     return before.size();
   }

@@ -41,11 +41,6 @@ final class CompactCommand extends TablesCommand {
   }
 
   @Override
-  boolean rehearses() {
-    return false;
-  }
-
-  @Override
   ExitCode run(Tables tables) {
     String namespace = tables.job().namespace();
     List<Compactor.Result> results =

@@ -32,7 +32,9 @@ abstract class TablesCommand extends JobFileCommand {
   }
 
   /** Whether whatever it commits must stay in this process. */
-  abstract boolean rehearses();
+  boolean rehearses() {
+    return false;
+  }
 
   abstract ExitCode run(Tables tables);
 

@@ -7,12 +7,10 @@ import dev.firn.source.FileStream;
 import dev.firn.write.RowWork;
 import dev.firn.write.Tables;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
@@ -27,19 +25,10 @@ final class VerifyCommand extends TablesCommand {
   }
 
   @Override
-  boolean rehearses() {
-    return false;
-  }
-
-  @Override
   ExitCode run(Tables tables) {
     Verifier verifier = new Verifier(tables.lake(), tables.rows(), new CursorTable(tables.lake()));
     List<Verifier.Result> results =
-        tables.streams().stream()
-            .collect(
-                Collectors.groupingBy(FileStream::table, LinkedHashMap::new, Collectors.toList()))
-            .values()
-            .stream()
+        FileStream.byTable(tables.streams()).stream()
             .flatMap(feeders -> verifier.verify(feeders).stream())
             .toList();
     String namespace = tables.job().namespace();

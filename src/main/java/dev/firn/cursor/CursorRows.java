@@ -30,7 +30,7 @@ final class CursorRows {
   static final String TABLE_UUID = "table_uuid";
   static final String BATCH = "batch";
   static final String FILE = "file";
-  static final String STATE = "state";
+  private static final String STATE = "state";
   static final String RECORDED_AT = "recorded_at";
   private static final String ONLY_HELD = "held";
 

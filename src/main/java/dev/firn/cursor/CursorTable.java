@@ -20,10 +20,13 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -142,50 +145,43 @@ public final class CursorTable {
 
   /** Goes through the entries of all tables that were recorded since a time, in no order. */
   public void forEach(Instant since, BiConsumer<TableKey, Recorded> entries) {
-    lake.load(name)
-        .ifPresent(
-            cursor -> {
-              requireOurs(cursor);
-              DataFiles.forEach(
-                  cursor
-                      .newScan()
-                      .filter(
-                          Expressions.greaterThanOrEqual(CursorRows.RECORDED_AT, micros(since))),
-                  file ->
-                      CursorFiles.read(
-                          cursor,
-                          file,
-                          row -> {
-                            Recorded recorded = CursorRows.read(row);
-                            if (!recorded.at().isBefore(since)) {
-                              entries.accept(CursorRows.owner(row), recorded);
-                            }
-                          }));
-            });
+    Expression recent = Expressions.greaterThanOrEqual(CursorRows.RECORDED_AT, micros(since));
+    scan(
+        recent,
+        UnaryOperator.identity(),
+        row -> {
+          Recorded recorded = CursorRows.read(row);
+          if (!recorded.at().isBefore(since)) {
+            entries.accept(CursorRows.owner(row), recorded);
+          }
+        });
   }
 
   /** The URLs of the folders in which files were found, which the source may no longer have. */
   public Set<String> folders() {
     Set<String> folders = new HashSet<>();
+    scan(
+        Expressions.alwaysTrue(),
+        all -> all.select(CursorRows.FILE),
+        row -> {
+          if (row.getField(CursorRows.FILE) instanceof String url) {
+            folders.add(Source.parentOf(url) + "/");
+          }
+        });
+    return folders;
+  }
+
+  /** Every row of the data files that may match, if there is a cursor table. */
+  private void scan(Expression filter, UnaryOperator<Schema> columns, Consumer<Record> rows) {
     lake.load(name)
         .ifPresent(
             cursor -> {
               requireOurs(cursor);
-              Schema columns = cursor.schema().select(CursorRows.FILE);
+              Schema wanted = columns.apply(cursor.schema());
               DataFiles.forEach(
-                  cursor.newScan(),
-                  file ->
-                      CursorFiles.read(
-                          cursor,
-                          columns,
-                          file,
-                          row -> {
-                            if (row.getField(CursorRows.FILE) instanceof String url) {
-                              folders.add(Source.parentOf(url) + "/");
-                            }
-                          }));
+                  cursor.newScan().filter(filter),
+                  file -> CursorFiles.read(cursor, wanted, file, rows));
             });
-    return folders;
   }
 
   /**

@@ -6,6 +6,7 @@ import dev.firn.job.Words;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -14,6 +15,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -80,6 +82,13 @@ public record FileStream(
       }
       return notes;
     }
+  }
+
+  /** The streams that feed each table, in their order. */
+  public static Collection<List<FileStream>> byTable(Collection<FileStream> streams) {
+    return streams.stream()
+        .collect(Collectors.groupingBy(FileStream::table, LinkedHashMap::new, Collectors.toList()))
+        .values();
   }
 
   /** Hands over each file in scope as it is listed, and keeps none. */

@@ -18,7 +18,6 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +29,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** Loads streams side by side. One stream's failure does not stop the others. */
 public final class Sync {
@@ -128,11 +126,7 @@ public final class Sync {
       throws InterruptedException {
     // Streams that share a table take turns, or each would overtake the other.
     List<Callable<List<StreamSummary>>> tables =
-        streams.stream()
-            .collect(
-                Collectors.groupingBy(FileStream::table, LinkedHashMap::new, Collectors.toList()))
-            .values()
-            .stream()
+        FileStream.byTable(streams).stream()
             .<Callable<List<StreamSummary>>>map(group -> () -> group.stream().map(load).toList())
             .toList();
     ExecutorService threads = Executors.newFixedThreadPool(STREAMS_AT_ONCE);
