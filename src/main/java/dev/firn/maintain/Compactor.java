@@ -78,7 +78,7 @@ public final class Compactor {
     Map<String, Options> tables = new LinkedHashMap<>();
     streams.forEach(
         stream ->
-            tables.putIfAbsent(
+            tables.merge(
                 stream.table(),
                 new Options(
                     options.targetSize(),
@@ -86,7 +86,8 @@ public final class Compactor {
                     options.sort(),
                     options.expire() != null
                         ? options.expire()
-                        : stream.settings().upkeep().expireSnapshots())));
+                        : stream.settings().upkeep().expireSnapshots()),
+                (first, later) -> first.expire() != null ? first : later));
     tables.put(Streams.CURSOR_TABLE, options);
     return tables.entrySet().stream()
         .flatMap(table -> keep(table.getKey(), unused -> true, table.getValue()).stream())

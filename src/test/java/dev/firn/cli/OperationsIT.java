@@ -142,6 +142,16 @@ class OperationsIT extends LocalRun {
     firn("verify").expect(0);
   }
 
+  @Test
+  void compactExpiresASharedTableIfAnyOfItsStreamsSaysSo() {
+    String streams = "--set=streams={a: {table: s}, s: {expire_snapshots: 0s}}";
+    write("a/1.csv", "id\n1\n");
+    write("s/2.csv", "id\n2\n");
+    sync(0, "--set=streams.a.table=s");
+
+    assertThat(compact(streams)).containsEntry("snapshots_expired", 2);
+  }
+
   private Map<String, Object> compact(String... flags) {
     return Json.objects(
             firn(ArrayUtils.addAll(new String[] {"compact", "--json"}, flags))
