@@ -109,6 +109,16 @@ class CorrectionsIT extends LocalRun {
   }
 
   @Test
+  void aFullRefreshOfOnlyUnloadedFilesSaysThatItWasNotDone() {
+    write("s/a.csv", "id\n1\n");
+    sync(0);
+    firn("unload", "--file=a.csv").expect(0);
+
+    assertThat(sync(0, "--full-refresh").get("notes").toString())
+        .contains("no file is listed but unloaded ones");
+  }
+
+  @Test
   void afterAMoveEachFileStandsAsItDidAndReplacesTheRowsOfItsOldPlace() throws IOException {
     write("old/same.csv", "id\n1\n");
     write("old/changed.csv", "id\n2\n");

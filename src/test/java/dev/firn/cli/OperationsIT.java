@@ -149,7 +149,8 @@ class OperationsIT extends LocalRun {
     write("s/2.csv", "id\n2\n");
     sync(0, "--set=streams.a.table=s");
 
-    assertThat(compact(streams)).containsEntry("snapshots_expired", 2);
+    compact(streams);
+    assertThat(query("select count(*) from firn.firn.s.snapshots")).containsExactly("1");
   }
 
   private Map<String, Object> compact(String... flags) {

@@ -100,4 +100,25 @@ class UpsertIT extends LocalRun {
     assertThat(query("select id, v from s order by id")).containsExactly("1|c", "2|a", "3|a");
     firn("verify", "--set=defaults={mode: upsert, key: id}").expect(0);
   }
+
+  @Test
+  void aReloadSaysThatItBringsBackDeletedKeys() {
+    upload("1.csv", "region,id,seq,op\neu,1,1,I\neu,2,1,I\n");
+    upload("2.csv", "region,id,seq,op\neu,2,2,D\n");
+    sync(0, CHANGES);
+
+    assertThat(sync(0, with(CHANGES, "--reload=1.csv")).get("notes").toString())
+        .contains("--reload brings back any key");
+  }
+
+  @Test
+  void verifyAllowsRepeatsInATableThatAnotherStreamAppendsTo() {
+    String streams = "--set=streams={s: {mode: upsert, key: id}, t: {table: s}}";
+    upload("1.csv", "id,v\n1,a\n1,b\n");
+    write("t/2.csv", "id,v\n2,a\n2,b\n");
+    sync(0, streams);
+
+    assertThat(firn("verify", "--json", streams).expect(0).stream("s"))
+        .contains(entry("rows", 3), entry("repeated_keys", null));
+  }
 }
