@@ -36,6 +36,10 @@
     <module name="NestedIfDepth">
       <property name="max" value="2"/>
     </module>
+    <module name="RegexpSinglelineJava">
+      <property name="format" value="\.parallel(Stream)?\(\)|commonPool"/>
+      <property name="message" value="Use threads of your own: Hadoop needs the common pool to close a file."/>
+    </module>
     <module name="TodoComment">
       <property name="format" value="TODO|FIXME"/>
     </module>

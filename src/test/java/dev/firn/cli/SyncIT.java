@@ -13,8 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What a sync makes of files, in a local warehouse. */
@@ -184,7 +184,9 @@ class SyncIT extends LocalRun {
   @Test
   void runsInSeparateThreadsShareOneNewWarehouse() {
     IntStream.range(0, 4).forEach(i -> write("s/" + i + ".csv", "id\n" + i + "\n"));
-    Stream.of(1, 2).parallel().forEach(files -> sync(0, "max_batch_files=" + files));
+    CompletableFuture<?> rival = Programs.aside(() -> sync(0, "max_batch_files=1"));
+    sync(0, "max_batch_files=2");
+    rival.join();
     assertThat(query("select id from s")).containsExactlyInAnyOrder("0", "1", "2", "3");
   }
 

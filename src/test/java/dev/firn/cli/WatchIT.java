@@ -63,9 +63,7 @@ class WatchIT {
     String[] line =
         Stream.concat(Stream.of("sync", "--watch", shop.jobFile.toString()), Stream.of(flags))
             .toArray(String[]::new);
-    exit =
-        CompletableFuture.supplyAsync(
-            () -> Main.run(line, surroundings), task -> new Thread(task).start());
+    exit = Programs.aside(() -> Main.run(line, surroundings));
   }
 
   private int stop() {
@@ -233,7 +231,7 @@ class WatchIT {
       shop.horizon.onNextCommit(
           "orders",
           apply -> {
-            code.completeAsync(watcher::terminate);
+            Programs.aside(() -> code.complete(watcher.terminate()));
             Programs.await(watcher::errors, () -> watcher.errors().contains("Stopping after"));
             return apply.get();
           });

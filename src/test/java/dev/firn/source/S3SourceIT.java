@@ -41,7 +41,7 @@ class S3SourceIT {
 
   @Test
   void listsPastTheFirstPageAndOnlyItsOwnFolder() {
-    IntStream.range(0, 1005).parallel().forEach(i -> minio.put(bucket, "data/a/" + i, ""));
+    IntStream.range(0, 1005).forEach(i -> minio.put(bucket, "data/a/" + i, ""));
     minio.put(bucket, "data/ab/1", "");
     assertThat(list("a")).hasSize(1005).doesNotHaveDuplicates();
   }

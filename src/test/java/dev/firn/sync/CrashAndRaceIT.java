@@ -9,8 +9,6 @@ import dev.firn.testing.StandIn.Reply;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -99,16 +97,11 @@ class CrashAndRaceIT extends ExactlyOnce {
   @Test
   void threeRunsRaceFromAnEmptyCatalog() {
     LongStream.rangeClosed(1, 6).forEach(id -> shop.upload(id + ".csv", id));
-    ExecutorService threads = Executors.newCachedThreadPool();
     List<CompletableFuture<StreamSummary>> runs =
         IntStream.rangeClosed(1, 3)
-            .mapToObj(
-                files ->
-                    CompletableFuture.supplyAsync(
-                        () -> shop.sync("defaults.max_batch_files=" + files), threads))
+            .mapToObj(files -> Programs.aside(() -> shop.sync("defaults.max_batch_files=" + files)))
             .toList();
     assertThat(runs.stream().mapToLong(run -> run.join().rows()).sum()).isEqualTo(6);
-    threads.shutdown();
     assertRows(1, 2, 3, 4, 5, 6);
   }
 }

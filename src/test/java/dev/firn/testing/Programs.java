@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -154,6 +155,14 @@ public final class Programs {
             .withMaxDuration(Duration.ofMinutes(3))
             .build();
     assertThat(Failsafe.with(patiently).get(done::getAsBoolean)).as(what).isTrue();
+  }
+
+  /**
+   * Runs work on a thread of its own. Hadoop needs the common pool to close a file, so work that
+   * waits there can stop every table scan in the JVM.
+   */
+  public static <T> CompletableFuture<T> aside(Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, task -> new Thread(task).start());
   }
 
   /** For a test that must let a token grow old. */

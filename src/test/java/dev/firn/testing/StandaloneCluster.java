@@ -17,7 +17,12 @@ final class StandaloneCluster implements AutoCloseable {
   StandaloneCluster(Map<String, String> environment, Path folder) {
     this.environment = environment;
     start("master.Master", "--port", String.valueOf(port));
-    CompletableFuture<Void> first = CompletableFuture.runAsync(() -> startWorker(folder, "1"));
+    CompletableFuture<?> first =
+        Programs.aside(
+            () -> {
+              startWorker(folder, "1");
+              return null;
+            });
     startWorker(folder, "2");
     first.join();
   }
