@@ -149,7 +149,8 @@ class OperationsIT extends LocalRun {
     write("s/2.csv", "id\n2\n");
     sync(0, "--set=streams.a.table=s");
 
-    compact(streams);
+    // Two loads, the compaction and its merge of manifests make four.
+    assertThat(compact(streams)).containsEntry("snapshots_expired", 3);
     assertThat(query("select count(*) from firn.firn.s.snapshots")).containsExactly("1");
   }
 

@@ -231,7 +231,7 @@ class WatchIT {
       shop.horizon.onNextCommit(
           "orders",
           apply -> {
-            Programs.aside(() -> code.complete(watcher.terminate()));
+            code.completeAsync(watcher::terminate, Programs.OWN_THREAD);
             Programs.await(watcher::errors, () -> watcher.errors().contains("Stopping after"));
             return apply.get();
           });

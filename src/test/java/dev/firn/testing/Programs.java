@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -27,6 +28,12 @@ import tools.jackson.jr.ob.JSON;
 
 /** Finds, installs and runs the programs that tests need. */
 public final class Programs {
+  /**
+   * Gives each task a thread of its own. Hadoop needs the common pool to close a file, so work that
+   * waits there can stop every table scan in the JVM.
+   */
+  public static final Executor OWN_THREAD = task -> new Thread(task).start();
+
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
   /** What a finished program left. */
@@ -157,12 +164,8 @@ public final class Programs {
     assertThat(Failsafe.with(patiently).get(done::getAsBoolean)).as(what).isTrue();
   }
 
-  /**
-   * Runs work on a thread of its own. Hadoop needs the common pool to close a file, so work that
-   * waits there can stop every table scan in the JVM.
-   */
   public static <T> CompletableFuture<T> aside(Supplier<T> work) {
-    return CompletableFuture.supplyAsync(work, task -> new Thread(task).start());
+    return CompletableFuture.supplyAsync(work, OWN_THREAD);
   }
 
   /** For a test that must let a token grow old. */

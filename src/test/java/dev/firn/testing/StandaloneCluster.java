@@ -17,12 +17,8 @@ final class StandaloneCluster implements AutoCloseable {
   StandaloneCluster(Map<String, String> environment, Path folder) {
     this.environment = environment;
     start("master.Master", "--port", String.valueOf(port));
-    CompletableFuture<?> first =
-        Programs.aside(
-            () -> {
-              startWorker(folder, "1");
-              return null;
-            });
+    CompletableFuture<Void> first =
+        CompletableFuture.runAsync(() -> startWorker(folder, "1"), Programs.OWN_THREAD);
     startWorker(folder, "2");
     first.join();
   }
