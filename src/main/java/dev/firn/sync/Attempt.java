@@ -24,6 +24,7 @@ final class Attempt implements RowWork.Referee {
   private final Corrections corrections;
   private final Findings findings;
   private @Nullable Delivery delivery;
+  private @Nullable Long head;
   private @Nullable Long snapshot;
 
   /** What the batch is to replace is found here. */
@@ -48,6 +49,7 @@ final class Attempt implements RowWork.Referee {
   }
 
   RowWork.Outcome write(Pin pin) {
+    head = pin.head();
     context.listener().started(stream.name(), SyncListener.Pass.LOADING, batch.files().size());
     return context
         .rows()
@@ -82,7 +84,7 @@ final class Attempt implements RowWork.Referee {
       entries.add(new Entry.Refreshing(batch.stamp().time()));
     } else {
       entries.addAll(corrections.markers(delivery().entries(), id));
-      tallies.doubt(delivery());
+      tallies.doubt(new Doubt(delivery(), id, head));
     }
     context.cursor().record(index, entries);
     context.listener().finished(stream.name(), SyncListener.Step.ANNOUNCE);

@@ -216,7 +216,7 @@ final class StreamSync {
     recovered.addAll(Recovery.mergesToRepeat(stream.settings(), entries, missing));
     context.cursor().record(entries, recovered);
     pin.ifPresent(found -> entries.accountFor(found.head()));
-    tallies.settleDoubts(entries);
+    tallies.settleDoubts(entries, () -> Pin.take(context.lake(), stream.table()));
     // A full refresh from an old listing would remove what another run has loaded since.
     return stale || (files.isRefresh() && !files.markAtListing().equals(entries.mark()))
         ? list(entries, conditions)

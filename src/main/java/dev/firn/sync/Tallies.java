@@ -15,16 +15,15 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -33,9 +32,7 @@ final class Tallies {
   private final Set<String> notes = new LinkedHashSet<>();
   private final FileNotes fileNotes = new FileNotes();
 
-  /** Batches whose commit was sent, or was about to be, and is not known to have landed. */
-  private final Set<Delivery> inDoubt = Collections.newSetFromMap(new IdentityHashMap<>());
-
+  private final List<Doubt> inDoubt = new ArrayList<>();
   private final Set<String> newlyHeld = new HashSet<>();
   private final Instant start = Instant.now();
   private Optional<Duration> longestWait = Optional.empty();
@@ -61,21 +58,27 @@ final class Tallies {
     }
   }
 
-  void doubt(Delivery delivery) {
-    inDoubt.add(delivery);
+  void doubt(Doubt doubt) {
+    inDoubt.add(doubt);
   }
 
-  /** Counts the batches that landed after all, as recovery has found. */
-  void settleDoubts(CursorIndex index) {
-    inDoubt.stream()
-        // A file that left no rows is not recovered, but written again, and counted then.
-        .map(
-            delivery ->
-                new Delivery(
-                    delivery.entries().stream().filter(index::has).toList(), delivery.notes()))
-        .filter(landed -> !landed.entries().isEmpty())
-        .findFirst()
-        .ifPresent(this::settle);
+  /**
+   * Counts the batch that landed after all, as recovery has found.
+   *
+   * @param table as it is now, which is no older than the index
+   */
+  void settleDoubts(CursorIndex index, Supplier<Optional<Pin>> table) {
+    for (Doubt doubt : List.copyOf(inDoubt)) {
+      Delivery recovered = doubt.recovered(index);
+      if (recovered.entries().isEmpty()) {
+        continue;
+      }
+      if (!doubt.isRuledOut(table.get())) {
+        settle(recovered);
+        return;
+      }
+      inDoubt.remove(doubt);
+    }
   }
 
   /** Counts a batch that has landed. No earlier attempt can land any more. */

@@ -2,10 +2,16 @@ package dev.firn.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.firn.cursor.CursorTable;
+import dev.firn.cursor.Entry;
+import dev.firn.cursor.TableKey;
 import dev.firn.sync.SyncListener.Step;
 import dev.firn.testing.Programs;
 import dev.firn.testing.RestCatalog;
 import dev.firn.testing.StandIn.Reply;
+import dev.firn.write.Pin;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -95,13 +101,32 @@ class CrashAndRaceIT extends ExactlyOnce {
   }
 
   @Test
+  void aRivalsBatchWithTheSameTimeIsNotCountedAsOurs() {
+    loadFirstThenUploadSecond();
+    // After an entry from a clock that runs ahead, both runs take the millisecond after it.
+    CursorTable cursor = new CursorTable(shop.admin);
+    Instant ahead = Instant.now().plus(Duration.ofDays(1));
+    cursor.record(
+        cursor.read(TableKey.of("orders", Pin.take(shop.admin, "orders")), null),
+        List.of(new Entry.Removed(new Entry.Loaded("s3://b/k", "v", null, null, 0, ahead), false)));
+
+    AtomicLong rivalRows = new AtomicLong();
+    StreamSummary ours = syncWith(Step.ANNOUNCE, () -> rivalRows.set(shop.sync().rows()));
+
+    assertRows(1, 2, 3, 4);
+    assertThat(rivalRows).hasValue(2);
+    assertThat(ours.rows()).isZero();
+  }
+
+  @Test
   void threeRunsRaceFromAnEmptyCatalog() {
     LongStream.rangeClosed(1, 6).forEach(id -> shop.upload(id + ".csv", id));
     List<CompletableFuture<StreamSummary>> runs =
         IntStream.rangeClosed(1, 3)
             .mapToObj(files -> Programs.aside(() -> shop.sync("defaults.max_batch_files=" + files)))
             .toList();
-    assertThat(runs.stream().mapToLong(run -> run.join().rows()).sum()).isEqualTo(6);
+    long counted = runs.stream().mapToLong(run -> run.join().rows()).sum();
     assertRows(1, 2, 3, 4, 5, 6);
+    assertThat(counted).as("the rows in the summaries").isEqualTo(6);
   }
 }
