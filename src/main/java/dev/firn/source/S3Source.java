@@ -1,9 +1,14 @@
 package dev.firn.source;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import dev.firn.job.Failure;
 import dev.firn.job.SourceSettings;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
+import javax.xml.stream.XMLStreamException;
 import org.apache.commons.lang3.StringUtils;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -22,6 +27,14 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 /** A prefix in S3 or a compatible store. It needs only s3:ListBucket and s3:GetObject. */
 final class S3Source implements Source {
   private static final int PRECONDITION_FAILED = 412;
+
+  /** The SDK asks again after a refusal, but not when the answer breaks off. */
+  private static final RetryPolicy<ListObjectsV2Response> BROKEN_PAGE =
+      RetryPolicy.<ListObjectsV2Response>builder()
+          .handleIf(thrown -> Failure.has(thrown, XMLStreamException.class))
+          .withBackoff(Duration.ofMillis(100), Duration.ofSeconds(1))
+          .withMaxRetries(3)
+          .build();
 
   private final SourceSettings.S3 settings;
   private final String bucketUrl;
@@ -69,7 +82,12 @@ final class S3Source implements Source {
 
   private void pages(ListObjectsV2Request.Builder request, Consumer<ListObjectsV2Response> action) {
     try {
-      s3.listObjectsV2Paginator(request.build()).forEach(action);
+      ListObjectsV2Response page;
+      do {
+        page = Failsafe.with(BROKEN_PAGE).get(() -> s3.listObjectsV2(request.build()));
+        action.accept(page);
+        request.continuationToken(page.nextContinuationToken());
+      } while (StringUtils.isNotEmpty(page.nextContinuationToken()));
     } catch (SdkException e) {
       throw S3Failures.ofListing(settings, e);
     }

@@ -16,6 +16,8 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.AfterEach;
@@ -86,6 +88,33 @@ class S3FaultsTest {
     } finally {
       System.clearProperty("aws.endpointUrlS3");
     }
+  }
+
+  @Test
+  void aPageOfAListingThatBreaksOffIsAskedForAgain() throws IOException {
+    AtomicInteger requests = new AtomicInteger();
+    serve(
+        exchange -> {
+          boolean second = exchange.getRequestURI().getQuery().contains("continuation-token=next");
+          byte[] page =
+              """
+     <ListBucketResult><Contents><Key>%s</Key><ETag>v</ETag><Size>1</Size>
+     <LastModified>2026-01-01T00:00:00Z</LastModified></Contents>%s</ListBucketResult>"""
+                  .formatted(
+                      second ? "b" : "a",
+                      second ? "" : "<NextContinuationToken>next</NextContinuationToken>")
+                  .getBytes(UTF_8);
+          exchange.sendResponseHeaders(200, page.length);
+          exchange
+              .getResponseBody()
+              .write(page, 0, page.length - (requests.incrementAndGet() == 2 ? 10 : 0));
+          exchange.getResponseBody().flush();
+          exchange.close();
+        });
+    List<String> names = new ArrayList<>();
+    source.list("", file -> names.add(file.name()));
+    assertThat(names).containsExactly("a", "b");
+    assertThat(requests).hasValue(3);
   }
 
   @Test
