@@ -107,7 +107,13 @@ public final class Ledger {
     }
   }
 
-  /** Whether the file was adopted, and nothing tells which of the table's rows are its. */
+  /** Those that were adopted, and of which nothing tells which of the table's rows are theirs. */
+  public Tally untraceable(Stream<String> urls) {
+    Tally files = new Tally();
+    urls.filter(this::isUntraceable).distinct().sorted().forEach(files::add);
+    return files;
+  }
+
   public boolean isUntraceable(String url) {
     return placesOf(url).stream()
         .flatMap(place -> of(place).loads().stream().limit(1))

@@ -141,8 +141,7 @@ public final class Unload {
   }
 
   private List<Entry.Loaded> loaded(List<String> known, CursorIndex index) {
-    Tally untraceable = new Tally();
-    known.stream().filter(index.files()::isUntraceable).sorted().forEach(untraceable::add);
+    Tally untraceable = index.files().untraceable(known.stream());
     if (!untraceable.isEmpty()) {
       throw Failure.needsPerson(
           "Nothing was unloaded: %s came with the table (--adopt), so no row names its file. Delete such rows with firn query, or narrow --file."

@@ -159,12 +159,7 @@ record Takeover(Sync.Context context, FileStream stream, Pin pin, CursorIndex in
    * Stops the stream before it would replace rows that it cannot find. An upsert finds them by key.
    */
   void requireTraceable(Stream<SourceFile> toReplace) {
-    Tally adopted = new Tally();
-    toReplace
-        .map(SourceFile::url)
-        .distinct()
-        .filter(index.files()::isUntraceable)
-        .forEach(adopted::add);
+    Tally adopted = index.files().untraceable(toReplace.map(SourceFile::url));
     if (!adopted.isEmpty() && !context.options().force() && stream.settings().upsert() == null) {
       throw Failure.needsPerson(
           "Stopped before replacing the rows of %s: they came with the table (--adopt) and name no file, so they would stay beside the new ones. Delete them with firn query and sync with --force, or sync with --full-refresh."
