@@ -46,7 +46,8 @@ final class Columns {
   private final Map<Header, Column> byHeader = new LinkedHashMap<>();
   private final Map<String, Column> byKey = new HashMap<>();
   private final Map<String, Column> byFolder = new HashMap<>();
-  private final List<NestedField> required;
+  private final NestedField[] required;
+  private final int jsonPosition;
   private final @Nullable Object[] row;
   private long records;
   private long line = 1;
@@ -66,7 +67,9 @@ final class Columns {
     this.required =
         target.columns().stream()
             .filter(column -> column.isRequired() && !OwnColumns.contains(column.name()))
-            .toList();
+            .toArray(NestedField[]::new);
+    String jsonColumn = target.choice().jsonColumn();
+    this.jsonPosition = jsonColumn == null ? -1 : target.position(jsonColumn);
   }
 
   /** To be said before any column is declared. */
@@ -163,8 +166,10 @@ final class Columns {
     line = startLine;
     records++;
     Arrays.fill(row, null);
-    rescued.members().clear();
-    whyRescued = null;
+    if (whyRescued != null) {
+      rescued.members().clear();
+      whyRescued = null;
+    }
   }
 
   /**
@@ -192,9 +197,8 @@ final class Columns {
 
   /** The record's values, by their position in the table. The array is reused. */
   @Nullable Object[] finishRecord() {
-    String jsonColumn = target.choice().jsonColumn();
-    if (jsonColumn != null && target.position(jsonColumn) >= 0) {
-      row[target.position(jsonColumn)] = asJson();
+    if (jsonPosition >= 0) {
+      row[jsonPosition] = asJson();
     }
     if (whyRescued != null && target.position(OwnColumns.RESCUED) >= 0) {
       row[target.position(OwnColumns.RESCUED)] = rescued.text();

@@ -17,7 +17,7 @@ final class CsvRecords implements Format.Records {
   private final Columns columns;
   private final Content content;
   private @Nullable Line last;
-  private List<Columns.Column> cells = List.of();
+  private Columns.Column[] cells = {};
   private @Nullable Line waiting;
 
   /** How many cells the header has, not counting empty ones at its end. */
@@ -45,7 +45,7 @@ final class CsvRecords implements Format.Records {
   private @Nullable Line nextLine() {
     Line line = lines.next();
     // A line of spaces is a value only in a file of one column.
-    while (line != null && line.width() == 1 && cells.size() != 1 && line.isBlank(0)) {
+    while (line != null && line.width() == 1 && cells.length != 1 && line.isBlank(0)) {
       line = lines.next();
     }
     return line;
@@ -66,7 +66,7 @@ final class CsvRecords implements Format.Records {
           "The header has %s and csv.column_names has %d. Name every column."
               .formatted(Words.count(first.width(), "cell"), names.size()));
     }
-    cells = columns.declare(names);
+    cells = columns.declare(names).toArray(Columns.Column[]::new);
     waiting = headings.firstRowIsData() ? first : null;
     named = names.size();
     while (!headings.firstRowIsData() && named > 1 && names.get(named - 1).isBlank()) {
@@ -90,10 +90,10 @@ final class CsvRecords implements Format.Records {
       return true;
     }
     columns.startRecord(line.number());
-    for (int i = 0, count = Math.min(line.width(), cells.size()); i < count; i++) {
+    for (int i = 0, count = Math.min(line.width(), cells.length); i < count; i++) {
       String cell = line.cells().get(i);
       if (cell != null) {
-        cells.get(i).text(cell);
+        cells[i].text(cell);
       }
     }
     return true;
@@ -105,10 +105,10 @@ final class CsvRecords implements Format.Records {
    */
   private void requireWidth(Line line) {
     if (width < 0) {
-      boolean trailing = line.width() == cells.size() + 1 && line.isEmptyFrom(cells.size());
-      width = trailing ? line.width() : cells.size();
+      boolean trailing = line.width() == cells.length + 1 && line.isEmptyFrom(cells.length);
+      width = trailing ? line.width() : cells.length;
     }
-    if (line.width() > width || !line.isEmptyFrom(cells.size())) {
+    if (line.width() > width || !line.isEmptyFrom(cells.length)) {
       throw wrongWidth(
           line,
           "Quote the value that holds a delimiter, or, if the header is not the first line, set csv.skip_rows.");
@@ -119,7 +119,7 @@ final class CsvRecords implements Format.Records {
           "The file may be cut off. If short rows are meant, set %s.".formatted(PAD.yaml()),
           PAD);
     }
-    if (width > cells.size() && line.width() < width && !settings.padShortRows()) {
+    if (width > cells.length && line.width() < width && !settings.padShortRows()) {
       throw BadFile.needing(
           line.number(),
           "Earlier rows have one cell more than the header and this one does not. Quote the values that hold a delimiter or, if those rows only end in one, set %s."
@@ -135,7 +135,7 @@ final class CsvRecords implements Format.Records {
             .formatted(
                 Words.count(line.width(), "cell"),
                 settings.columnNames().isEmpty() ? "the first row" : "csv.column_names",
-                cells.size(),
+                cells.length,
                 CsvSniffer.show(layout.delimiter()),
                 fix),
         choices);

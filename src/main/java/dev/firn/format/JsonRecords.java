@@ -4,6 +4,7 @@ import dev.firn.job.ReadSettings;
 import java.io.Reader;
 import java.io.StringWriter;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
@@ -29,6 +30,7 @@ final class JsonRecords implements Format.Records {
   private final JsonCursor cursor;
   private final boolean flatten;
   private final long linesBefore;
+  private final @Nullable String[] soundNames = new String[64];
   private long recordStart;
   private long line = 1;
 
@@ -76,7 +78,7 @@ final class JsonRecords implements Format.Records {
       throw BadFile.tooDeep(line, limits);
     }
     for (String name = json.nextName(); name != null; name = json.nextName()) {
-      String key = prefix.isEmpty() ? wellFormed(name) : prefix + wellFormed(name);
+      String key = prefix.isEmpty() ? wellFormedName(name) : prefix + wellFormedName(name);
       JsonToken token = json.nextToken();
       if (flatten && token == JsonToken.START_OBJECT && !columns.isTyped(key)) {
         putMembers(key + ".", depth + 1);
@@ -126,6 +128,15 @@ final class JsonRecords implements Format.Records {
     if (json.currentLocation().getCharOffset() - recordStart > limits.recordSize()) {
       throw BadFile.recordTooLarge(line, limits);
     }
+  }
+
+  /** The same few come in every record. */
+  private String wellFormedName(String name) {
+    int slot = name.hashCode() & (soundNames.length - 1);
+    if (!name.equals(soundNames[slot])) {
+      soundNames[slot] = wellFormed(name);
+    }
+    return name;
   }
 
   /** JSON can spell half of a surrogate pair, which UTF-8 would store as a question mark. */

@@ -104,8 +104,17 @@ final class LocalDates {
   private static boolean isPossible(String text) {
     return text.length() >= SHORTEST
         && text.length() <= LONGEST
-        && (Character.isDigit(text.charAt(0))
-            || MONTHS.containsKey(text.substring(0, 3).toLowerCase(Locale.ROOT)));
+        && (Character.isDigit(text.charAt(0)) || startsWithMonthAndDay(text));
+  }
+
+  private static boolean startsWithMonthAndDay(String text) {
+    int day = text.indexOf(' ');
+    while (day >= 0 && day < text.length() - 1 && text.charAt(day) == ' ') {
+      day++;
+    }
+    return day >= 0
+        && Character.isDigit(text.charAt(day))
+        && MONTHS.containsKey(text.substring(0, 3).toLowerCase(Locale.ROOT));
   }
 
   private static Optional<String> iso(Matcher date, String month, String day) {

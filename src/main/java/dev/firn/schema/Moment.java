@@ -46,14 +46,16 @@ final class Moment {
   }
 
   Kind scan(String text) {
-    int year = digits(text, 0, 4);
-    int month = digits(text, 5, 2);
-    int dayOfMonth = digits(text, 8, 2);
+    int century = pair(text, 0);
+    int ofCentury = pair(text, 2);
+    int year = century < 0 || ofCentury < 0 ? -1 : century * 100 + ofCentury;
+    int month = pair(text, 5);
+    int dayOfMonth = pair(text, 8);
     if (year < 1
         || month < 1
         || month > 12
         || dayOfMonth < 1
-        || dayOfMonth > Month.of(month).length(Year.isLeap(year))) {
+        || (dayOfMonth > 28 && dayOfMonth > Month.of(month).length(Year.isLeap(year)))) {
       return Kind.TEXT;
     }
     day = (int) LocalDate.of(year, month, dayOfMonth).toEpochDay();
@@ -72,8 +74,8 @@ final class Moment {
 
   /** Where the time of day ends, or -1 if there is none. */
   private int time(String text) {
-    int hour = digits(text, DATE_LENGTH + 1, 2);
-    int minute = digits(text, DATE_LENGTH + 4, 2);
+    int hour = pair(text, DATE_LENGTH + 1);
+    int minute = pair(text, DATE_LENGTH + 4);
     boolean separated = has(text, DATE_LENGTH, 'T') || has(text, DATE_LENGTH, ' ');
     if (!separated
         || !has(text, DATE_LENGTH + 3, ':')
@@ -86,7 +88,7 @@ final class Moment {
     if (!has(text, MINUTES_END, ':')) {
       return MINUTES_END;
     }
-    int second = digits(text, MINUTES_END + 1, 2);
+    int second = pair(text, MINUTES_END + 1);
     if (!isSixtieth(second)) {
       return -1;
     }
@@ -113,12 +115,12 @@ final class Moment {
     if ((length == 1 && has(text, at, 'Z')) || (length == 3 && text.endsWith("UTC"))) {
       return true;
     }
-    int hours = digits(text, at + 1, 2);
+    int hours = pair(text, at + 1);
     int minutes =
         switch (length) {
           case 3 -> 0;
-          case 5 -> digits(text, at + 3, 2);
-          case 6 -> has(text, at + 3, ':') ? digits(text, at + 4, 2) : -1;
+          case 5 -> pair(text, at + 3);
+          case 6 -> has(text, at + 3, ':') ? pair(text, at + 4) : -1;
           default -> -1;
         };
     boolean behind = has(text, at, '-');
@@ -137,19 +139,13 @@ final class Moment {
     return at < text.length() && text.charAt(at) == c;
   }
 
-  /** The number written with exactly these digits, or -1. */
-  private static int digits(String text, int start, int count) {
-    if (start + count > text.length()) {
+  /** The number written with the two digits here, or -1. */
+  private static int pair(String text, int at) {
+    if (at + 2 > text.length()) {
       return -1;
     }
-    int value = 0;
-    for (int at = start; at < start + count; at++) {
-      int digit = text.charAt(at) - '0';
-      if (digit < 0 || digit > 9) {
-        return -1;
-      }
-      value = value * 10 + digit;
-    }
-    return value;
+    int tens = text.charAt(at) - '0';
+    int ones = text.charAt(at + 1) - '0';
+    return tens < 0 || tens > 9 || ones < 0 || ones > 9 ? -1 : tens * 10 + ones;
   }
 }

@@ -2,6 +2,8 @@ package dev.firn.schema;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.stream.DoubleStream;
+import tools.jackson.core.io.NumberInput;
 
 /** Recognises a number and measures its digits. Reused from value to value. */
 final class Numeral {
@@ -13,6 +15,18 @@ final class Numeral {
   // No type holds a longer number, and parsing one takes quadratic time.
   private static final int MAX_LENGTH = 400;
 
+  /**
+   * Fewer digits, and their power of ten, are exact as doubles, so one division rounds them right.
+   */
+  private static final int EXACT_DIGITS = 15;
+
+  private static final double[] POWERS_OF_TEN =
+      DoubleStream.iterate(1, power -> power * 10).limit(EXACT_DIGITS + 1).toArray();
+
+  /** All the digits as one number, which means nothing if there are too many. */
+  private long digits;
+
+  private boolean fewDigits;
   private long whole;
   private int integerDigits;
   private int scale;
@@ -20,6 +34,15 @@ final class Numeral {
   /** The value of a WHOLE or BIG_WHOLE. */
   long whole() {
     return whole;
+  }
+
+  /** The value of the FRACTION that was scanned last. */
+  double fraction(String text) {
+    if (!fewDigits) {
+      return NumberInput.parseDouble(text, true);
+    }
+    double size = digits / POWERS_OF_TEN[scale];
+    return text.charAt(0) == '-' ? -size : size;
   }
 
   int integerDigits() {
@@ -37,9 +60,11 @@ final class Numeral {
     }
     char sign = text.charAt(0);
     int start = sign == '-' || sign == '+' ? 1 : 0;
-    int point = skipDigits(text, start);
+    digits = 0;
+    int point = takeDigits(text, start);
     int fractionEnd =
-        point < end && text.charAt(point) == '.' ? skipDigits(text, point + 1) : point;
+        point < end && text.charAt(point) == '.' ? takeDigits(text, point + 1) : point;
+    fewDigits = fractionEnd == end && end - start <= EXACT_DIGITS;
     boolean hasDigits = point > start || fractionEnd > point + 1;
     if (!hasDigits || (fractionEnd < end && !isExponent(text, fractionEnd))) {
       return Kind.TEXT;
@@ -57,7 +82,7 @@ final class Numeral {
     if (integerDigits > SAFE_LONG_DIGITS && new BigInteger(text).bitLength() >= Long.SIZE) {
       return Kind.HUGE_WHOLE;
     }
-    whole = Long.parseLong(text);
+    whole = integerDigits > SAFE_LONG_DIGITS ? Long.parseLong(text) : start == 0 ? digits : -digits;
     return kindOf(whole);
   }
 
@@ -119,6 +144,20 @@ final class Numeral {
     int start = sign == '-' || sign == '+' ? at + 2 : at + 1;
     int end = skipDigits(text, start);
     return end == text.length() && end > start && end - start <= MAX_EXPONENT_DIGITS;
+  }
+
+  private int takeDigits(String text, int from) {
+    long number = digits;
+    int at = from;
+    for (; at < text.length(); at++) {
+      int digit = text.charAt(at) - '0';
+      if (digit < 0 || digit > 9) {
+        break;
+      }
+      number = number * 10 + digit;
+    }
+    digits = number;
+    return at;
   }
 
   static int skipDigits(String text, int from) {

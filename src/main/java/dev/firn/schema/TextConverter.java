@@ -8,7 +8,6 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.TimestampType;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.io.NumberInput;
 
 /**
  * Turns text into a value of one type, or throws {@link Misfit}.
@@ -21,25 +20,27 @@ final class TextConverter {
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
   private final Type type;
+  private final Type.TypeID typeId;
   private final boolean given;
   private final @Nullable WallClock clock;
 
   TextConverter(Type type, boolean given, @Nullable WallClock clock) {
     this.type = type;
+    this.typeId = type.typeId();
     this.given = given;
     this.clock = clock;
   }
 
   /** Dates are days and timestamps microseconds since 1970. */
   @Nullable Object convert(Literal literal) {
-    if (type.typeId() == Type.TypeID.STRING) {
+    if (typeId == Type.TypeID.STRING) {
       return literal.written();
     }
     if (literal.kind() == Kind.BLANK) {
       return null;
     }
     try {
-      return switch (type.typeId()) {
+      return switch (typeId) {
         case BOOLEAN -> toBoolean(literal);
         case INTEGER -> Math.toIntExact(toLong(literal));
         case LONG -> toLong(literal);
@@ -76,7 +77,7 @@ final class TextConverter {
   private double toDouble(Literal literal) {
     return switch (literal.kind()) {
       case WHOLE -> (double) literal.numeral().whole();
-      case FRACTION -> NumberInput.parseDouble(literal.trimmed(), true);
+      case FRACTION -> literal.numeral().fraction(literal.trimmed());
       case NOT_FINITE -> notFinite(literal.trimmed());
       default -> {
         require(given, literal);

@@ -209,6 +209,25 @@ class TypesTest {
     }
   }
 
+  @Property(seed = "3", tries = 5000)
+  void numbersAgreeWithJavasParsersToTheLastBit(@ForAll long seed) {
+    Random random = new Random(seed);
+    String whole = String.valueOf(random.nextLong() >> random.nextInt(Long.SIZE));
+    Literal value = new Literal().scan(whole);
+    assertThat(value.numeral().whole()).isEqualTo(Long.parseLong(whole));
+
+    String fraction =
+        BigDecimal.valueOf(Long.parseLong(whole), 1 + random.nextInt(20)).toPlainString();
+    for (String text :
+        List.of(fraction, fraction + "e2", fraction.replaceFirst("^0", ""), "-0.0")) {
+      if (value.scan(text).kind() == Kind.FRACTION) {
+        assertThat(Double.valueOf(value.numeral().fraction(text)))
+            .as(text)
+            .isEqualTo(Double.valueOf(text));
+      }
+    }
+  }
+
   @Property(seed = "2")
   void timestampsAgreeWithJavaTime(@ForAll long seed) {
     Random random = new Random(seed);
