@@ -17,6 +17,10 @@
       <outputDirectory>lib</outputDirectory>
     </file>
     <file>
+      <source>src/main/launcher/archive.sh</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
       <source>${project.build.directory}/firn.jar</source>
       <outputDirectory>lib</outputDirectory>
     </file>

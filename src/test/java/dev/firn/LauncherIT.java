@@ -8,13 +8,18 @@ import dev.firn.testing.SparkSubmit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The README's first commands, in a fresh clone and in the unpacked tarball. */
 class LauncherIT {
   @TempDir Path temp;
+  private final Map<String, String> environment =
+      new HashMap<>(Map.of("LC_ALL", "C", "FIRN_JAVA_OPTS", Build.quickJvm()));
 
   @Test
   void aCloneBuildsOnFirstUseAndAfterAChange() throws IOException {
@@ -24,6 +29,9 @@ class LauncherIT {
 
     assertThat(loadDemo("a checkout").err()).contains("Building");
 
+    assertThat(archives(checkout.resolve("target"))).hasSize(1);
+    // With this the JVM refuses to start unless it can use the archive.
+    environment.merge("FIRN_JAVA_OPTS", " -Xshare:on", String::concat);
     Programs.Output query =
         firn(
             "query",
@@ -33,7 +41,9 @@ class LauncherIT {
     assertThat(query.err()).isEmpty();
 
     Files.writeString(checkout.resolve("src/main/resources/dev/firn/job/version.txt"), "changed");
+    environment.put("FIRN_ARCHIVE", "off");
     assertThat(firn("--version").out()).isEqualTo("firn changed\n");
+    assertThat(archives(checkout.resolve("target"))).isEmpty();
   }
 
   @Test
@@ -43,13 +53,22 @@ class LauncherIT {
     run("tar", "-xzf", Build.folder().resolve(name + ".tar.gz").toString(), "-C", "a folder");
     Files.createSymbolicLink(temp.resolve("firn"), Path.of("a folder", name, "bin/firn"));
 
-    assertThat(loadDemo("a folder/" + name).err()).doesNotContain("Building");
+    assertThat(loadDemo("a folder/" + name).err()).doesNotContain("Building", "Preparing");
+    assertThat(firn("--version").err()).contains("Preparing");
+    assertThat(archives(temp.resolve("cache"))).hasSize(1);
+    assertThat(firn("--version").err()).isEmpty();
 
     Path home = folder.resolve(name);
     assertThat(home.toFile().list())
         .contains("README.md", "LICENSE", "docs", "lake")
         .doesNotContain("pom.xml", "src", "target");
     assertThat(home.resolve("lib/firn.jar")).hasSameBinaryContentAs(SparkSubmit.jar());
+  }
+
+  private static List<Path> archives(Path folder) throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      return files.filter(file -> file.toString().endsWith(".jsa")).toList();
+    }
   }
 
   private Programs.Output loadDemo(String home) {
@@ -94,8 +113,8 @@ class LauncherIT {
   private Programs.Output firn(String... arguments) {
     ProcessBuilder command = new ProcessBuilder("./firn").directory(temp.toFile());
     command.command().addAll(List.of(arguments));
-    command.environment().put("LC_ALL", "C");
-    command.environment().put("FIRN_JAVA_OPTS", Build.quickJvm());
+    command.environment().putAll(environment);
+    command.environment().put("XDG_CACHE_HOME", temp.resolve("cache").toString());
     return Programs.run(command).expect(0);
   }
 }

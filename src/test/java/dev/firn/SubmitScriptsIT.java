@@ -37,6 +37,9 @@ class SubmitScriptsIT {
       files.filter(Files::isRegularFile).forEach(file -> check.command().add(file.toString()));
     }
     assertThat(check.command()).contains("submit/common.sh");
+    check
+        .command()
+        .addAll(List.of("firn", "src/main/launcher/build.sh", "src/main/launcher/archive.sh"));
     Programs.run(check).expect(0);
   }
 
