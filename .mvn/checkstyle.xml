@@ -14,6 +14,11 @@
       <property name="regexp" value="true"/>
       <property name="illegalPkgs" value="sun, .*\.shaded, .*\.relocated"/>
     </module>
+    <!-- Iceberg's Parquet writers work only with the Parquet that is shaded into its runtime. -->
+    <module name="SuppressionXpathSingleFilter">
+      <property name="checks" value="IllegalImport"/>
+      <property name="files" value="write.(ParquetDataFile|ParquetOutput|OwnColumn)\.java"/>
+    </module>
     <module name="ConstantName"/>
     <module name="LocalVariableName"/>
     <module name="MemberName"/>

@@ -129,6 +129,8 @@ class SubmitIT {
             "--master",
             "local[2]",
             "--conf",
+            "spark.serializer=org.apache.spark.serializer.KryoSerializer",
+            "--conf",
             "spark.driver.extraJavaOptions="
                 + Build.quickJvm()
                 + " -XX:+BytecodeVerificationRemote"));

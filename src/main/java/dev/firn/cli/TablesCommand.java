@@ -4,7 +4,6 @@ import dev.firn.catalog.Lake;
 import dev.firn.cursor.CursorTable;
 import dev.firn.job.Destination;
 import dev.firn.job.Job;
-import dev.firn.read.BatchReader;
 import dev.firn.source.FileStream;
 import dev.firn.source.Source;
 import dev.firn.source.Streams;
@@ -23,7 +22,7 @@ abstract class TablesCommand extends JobFileCommand {
     }
 
     RowWork rows() {
-      return new SparkRows(spark, new BatchReader(spark::session, job.source()));
+      return new SparkRows(spark, spark.reader(job.source()));
     }
   }
 

@@ -36,6 +36,7 @@ final class Content implements Closeable {
   private @Nullable RandomBytes stored;
   private InputStream bytes;
   private String head = "";
+  private @Nullable Decoder decoder;
   private @Nullable Text text;
   private @Nullable ZipArchive zip;
 
@@ -122,10 +123,20 @@ final class Content implements Closeable {
 
   Text text() {
     if (text == null) {
-      text =
-          new Text(new Decoder(bytes, Encodings.choose(head, settings().encoding()), this::note));
+      decoder = new Decoder(bytes, Encodings.choose(head, settings().encoding()), this::note);
+      text = new Text(decoder);
     }
     return text;
+  }
+
+  /** How many lines of the text have been read, or are about to be. */
+  long lines() {
+    return decoder == null ? 0 : decoder.lines();
+  }
+
+  /** Whether these are the stored bytes, and can be decoded from any line feed on. */
+  boolean isCuttable() {
+    return stored != null && Encodings.isCuttable(Encodings.choose(head, settings().encoding()));
   }
 
   /** For a format that reads out of order. */

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * first other byte turns out not to be UTF-8, it can change over there, however late in the file.
  */
 final class Decoder extends Reader {
+  static final String GUESSED = "read as Windows-1252, not being UTF-8";
+
   private static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
   private static final int BUFFER_SIZE = 16 * 1024;
   private static final char BYTE_ORDER_MARK = '\ufeff';
@@ -75,9 +77,18 @@ final class Decoder extends Reader {
     if (!bytes.hasRemaining()) {
       return false;
     }
+    int before = bytes.remaining();
     CoderResult result = decoder.decode(bytes, chars.clear(), endOfBytes);
     chars.flip();
-    inspect();
+    String decoded = chars.toString();
+    // Only while UTF-8 is assumed does it matter, and there any other character takes several
+    // bytes.
+    asciiSoFar &= before - bytes.remaining() == decoded.length();
+    if (guessed) {
+      inspect(decoded);
+    } else {
+      countLines(decoded);
+    }
     if (result.isError()) {
       changeOver();
     }
@@ -88,12 +99,26 @@ final class Decoder extends Reader {
     return true;
   }
 
-  private void inspect() {
-    char[] decoded = chars.array();
-    for (int i = 0; i < chars.limit(); i++) {
-      char c = decoded[i];
+  /** How many line ends have been decoded. */
+  long lines() {
+    return line - 1;
+  }
+
+  /** Searching a string is many times quicker than looking at each character. */
+  private void countLines(String decoded) {
+    for (int at = decoded.indexOf('\r'); at >= 0; at = decoded.indexOf('\r', at + 1)) {
+      line++;
+    }
+    for (int at = decoded.indexOf('\n'); at >= 0; at = decoded.indexOf('\n', at + 1)) {
+      line += (at == 0 ? previous : decoded.charAt(at - 1)) == '\r' ? 0 : 1;
+    }
+    previous = decoded.isEmpty() ? previous : decoded.charAt(decoded.length() - 1);
+  }
+
+  private void inspect(String decoded) {
+    for (int i = 0; i < decoded.length(); i++) {
+      char c = decoded.charAt(i);
       if (c > 127) {
-        asciiSoFar = false;
         run = previous > 127 ? run : 0;
         requireWestern(c);
       } else if (c == '\r' || (c == '\n' && previous != '\r')) {
@@ -104,9 +129,7 @@ final class Decoder extends Reader {
   }
 
   private void requireWestern(char c) {
-    if (!guessed) {
-      return;
-    }
+
     // French typography puts no-break spaces and quotation marks right beside accented letters.
     run += c == '\u00a0' || c == '«' || c == '»' ? 0 : 1;
     if (run > LONGEST_WESTERN_RUN) {
@@ -130,7 +153,7 @@ final class Decoder extends Reader {
     }
     guessed = true;
     decoder = WINDOWS_1252.newDecoder();
-    notes.accept("read as Windows-1252, not being UTF-8");
+    notes.accept(GUESSED);
   }
 
   private BadFile notLegible(String cause) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,6 +29,17 @@ final class Encodings {
       return marked;
     }
     return setting != null ? Charset.forName(setting) : fromXmlDeclaration(head);
+  }
+
+  /**
+   * Whether a line feed's byte is always one, and what follows does not depend on what came before.
+   */
+  static boolean isCuttable(@Nullable Charset charset) {
+    return charset == null
+        || charset.equals(UTF_8)
+        || (charset.canEncode()
+            && charset.newEncoder().maxBytesPerChar() == 1
+            && Arrays.equals("\n".getBytes(charset), new byte[] {'\n'}));
   }
 
   private static @Nullable Charset fromByteOrderMark(String head) {

@@ -38,6 +38,11 @@ final class Expansion {
     return counting(in, count -> stored += count);
   }
 
+  /** How many of the stored bytes have been read. */
+  long stored() {
+    return stored;
+  }
+
   InputStream countUnpacked(InputStream in) {
     return counting(in, this::watch);
   }

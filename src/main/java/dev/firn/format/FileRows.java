@@ -7,9 +7,9 @@ import dev.firn.job.ReadSettings;
 import dev.firn.schema.Fault;
 import dev.firn.schema.FileSurvey;
 import dev.firn.schema.Target;
+import dev.firn.source.Contents;
 import dev.firn.source.FileChanged;
 import dev.firn.source.FileUnavailable;
-import dev.firn.source.Source;
 import dev.firn.source.SourceFile;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -46,10 +46,12 @@ public final class FileRows implements AutoCloseable {
   private @Nullable Part part;
   private int parts;
   private long records;
+  private long lines;
+  private long passedOver;
   private boolean fit = true;
   private @Nullable FileReport report;
 
-  public FileRows(Source source, SourceFile file, ReadSettings settings, Target target) {
+  public FileRows(Contents source, SourceFile file, ReadSettings settings, Target target) {
     this.file = file;
     this.path = source.relativePath(file);
     this.settings = settings;
@@ -85,8 +87,22 @@ public final class FileRows implements AutoCloseable {
     return null;
   }
 
+  /** The first records are then read as ever, but give no rows. */
+  void passOver(long count) {
+    passedOver = count;
+  }
+
+  /** Of the parts that have been read to their end. */
+  long lines() {
+    return lines;
+  }
+
   /** Returns whether the record is still of use as a row. */
   private boolean count(Columns columns) {
+    if (passedOver > 0) {
+      passedOver--;
+      return false;
+    }
     records++;
     Fault why = columns.whyRescued();
     if (why != null) {
@@ -141,6 +157,7 @@ public final class FileRows implements AutoCloseable {
         alike.addAll(survey);
       }
     }
+    lines += done.lines();
     done.close();
     part = null;
   }

@@ -35,12 +35,18 @@ final class Part implements Closeable {
     if (!records.next()) {
       return false;
     }
-    fromFolders.forEach(columns::putFromFolder);
+    if (!fromFolders.isEmpty()) {
+      fromFolders.forEach(columns::putFromFolder);
+    }
     return true;
   }
 
   Columns columns() {
     return columns;
+  }
+
+  long lines() {
+    return content.lines();
   }
 
   /** Null for an empty file. */

@@ -8,7 +8,7 @@ import dev.firn.schema.Habit;
 import dev.firn.schema.Header;
 import dev.firn.schema.Origin;
 import dev.firn.schema.Target;
-import dev.firn.source.Source;
+import dev.firn.source.Contents;
 import dev.firn.source.SourceFile;
 import java.io.Closeable;
 import java.io.IOException;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * dates or numbers. It starts only when a value cannot tell, and goes only as far as it is asked.
  */
 final class Scout implements Closeable {
-  private final Source source;
+  private final Contents source;
   private final SourceFile file;
   private final Target target;
   private final Unpacker unpacker;
@@ -28,7 +28,7 @@ final class Scout implements Closeable {
   private int partNumber;
   private boolean ended;
 
-  Scout(Source source, SourceFile file, ReadSettings settings, Target target) {
+  Scout(Contents source, SourceFile file, ReadSettings settings, Target target) {
     this.source = source;
     this.file = file;
     this.target = target;

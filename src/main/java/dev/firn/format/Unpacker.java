@@ -2,8 +2,8 @@ package dev.firn.format;
 
 import dev.firn.job.Failure;
 import dev.firn.job.ReadSettings;
+import dev.firn.source.Contents;
 import dev.firn.source.NotData;
-import dev.firn.source.Source;
 import dev.firn.source.SourceFile;
 import java.io.Closeable;
 import java.io.IOException;
@@ -22,21 +22,21 @@ public final class Unpacker implements Closeable {
   /** More than anyone packs on purpose. An archive can be made to hold itself. */
   private static final int MAX_LAYERS = 8;
 
-  private static final String NONE = "none";
+  static final String NONE = "none";
   private static final String ZIP = "zip";
   private static final String TAR = "tar";
 
   /** An archive that is being gone through. */
   private record Level(Content content, Archive archive, int layers) {}
 
-  private final Source source;
+  private final Contents source;
   private final SourceFile file;
   private final Content.Context context;
   private final Deque<Level> levels = new ArrayDeque<>();
   private boolean started;
   private @Nullable Content current;
 
-  Unpacker(Source source, SourceFile file, ReadSettings settings, Consumer<String> notes) {
+  Unpacker(Contents source, SourceFile file, ReadSettings settings, Consumer<String> notes) {
     this(
         source,
         file,
@@ -46,7 +46,7 @@ public final class Unpacker implements Closeable {
             notes));
   }
 
-  private Unpacker(Source source, SourceFile file, Content.Context context) {
+  private Unpacker(Contents source, SourceFile file, Content.Context context) {
     this.source = source;
     this.file = file;
     this.context = context;
@@ -58,7 +58,7 @@ public final class Unpacker implements Closeable {
         .toList();
   }
 
-  private static void measure(Source source, SourceFile file, ReadSettings settings) {
+  private static void measure(Contents source, SourceFile file, ReadSettings settings) {
     Expansion expansion = new Expansion(file.size(), settings.limits(), null);
     try (Unpacker all =
         new Unpacker(source, file, new Content.Context(settings, expansion, note -> {}))) {

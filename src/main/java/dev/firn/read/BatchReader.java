@@ -1,28 +1,44 @@
 package dev.firn.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.firn.format.FileReport;
+import dev.firn.format.Piece;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.SourceSettings;
 import dev.firn.schema.Target;
 import dev.firn.source.SourceFile;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 
-/** Reads batches of a source's files on Spark's executors. */
+/** Reads batches of a source's files, in tasks. */
 public final class BatchReader implements Surveyor {
   private final Supplier<SparkSession> spark;
+  private final Workers workers;
   private final SourceSettings source;
+  private final Set<SourceFile> uncuttable = ConcurrentHashMap.newKeySet();
 
   public BatchReader(Supplier<SparkSession> spark, SourceSettings source) {
+    this(spark, Workers.of(spark), source);
+  }
+
+  public BatchReader(Supplier<SparkSession> spark, Workers workers, SourceSettings source) {
     this.spark = spark;
+    this.workers = workers;
     this.source = source;
   }
 
   /**
    * Prepares to read files as rows of the target's table. Nothing is read until the rows are used.
+   * The caller must then look for {@link Reading#miscut} files.
    *
    * @param progress is told, from any thread, how many files have been read
    */
@@ -36,18 +52,33 @@ public final class BatchReader implements Surveyor {
         target.choice().hasFormulas()
             ? Formulas.parse(settings.values().choice()).compile(spark.get(), target)
             : null;
-    return new Reading(
-        spark.get(), files, new ReadPlan(source, settings, target, stamp, program, true), progress);
+    return reading(
+        files, new ReadPlan(source, settings, target, stamp, program, true), true, progress);
   }
 
-  /** Prepares to read whatever rows the files give, with no formula and for no table. */
+  /** Prepares to read whatever rows the files give: whole, with no formula and for no table. */
   public Reading look(
       List<SourceFile> files, ReadSettings settings, Target target, IntConsumer progress) {
-    return new Reading(
-        spark.get(),
-        files,
-        new ReadPlan(source, settings, target, new Stamp(Instant.EPOCH, false), null, false),
-        progress);
+    return reading(files, withoutTable(settings, target), false, progress);
+  }
+
+  private ReadPlan withoutTable(ReadSettings settings, Target target) {
+    return new ReadPlan(source, settings, target, new Stamp(Instant.EPOCH, false), null, false);
+  }
+
+  private Reading reading(
+      List<SourceFile> files, ReadPlan plan, boolean inPieces, IntConsumer progress) {
+    List<Split> splits =
+        Split.pack(
+            files,
+            workers.cores(),
+            file -> inPieces && Piece.mayCut(file, plan.settings()) && !uncuttable.contains(file));
+    return new Reading(spark, workers, splits, plan, progress);
+  }
+
+  /** From now on, each of these is read by one task. */
+  public void keepWhole(List<SourceFile> files) {
+    uncuttable.addAll(files);
   }
 
   public SparkSession spark() {
@@ -57,10 +88,22 @@ public final class BatchReader implements Surveyor {
   @Override
   public List<FileReport> survey(
       List<SourceFile> files, ReadSettings settings, Target target, IntConsumer progress) {
-    try (Reading reading = look(files, settings, target, progress)) {
-
-      reading.rows().write().format("noop").mode("append").save();
-      return reading.reports();
+    Map<SourceFile, Optional<FileReport>> reports = new HashMap<>();
+    List<SourceFile> unread = files;
+    while (!unread.isEmpty()) {
+      int before = files.size() - unread.size();
+      try (Reading reading =
+          reading(
+              unread,
+              withoutTable(settings, target),
+              true,
+              done -> progress.accept(before + done))) {
+        reading.discard();
+        reports.putAll(reading.joined());
+        unread = reading.miscut();
+        keepWhole(unread);
+      }
     }
+    return files.stream().map(file -> requireNonNull(reports.get(file)).orElseThrow()).toList();
   }
 }

@@ -3,41 +3,56 @@ package dev.firn.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.firn.format.FileReport;
+import dev.firn.format.Piece;
+import dev.firn.format.PieceReport;
 import dev.firn.source.SourceFile;
+import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
-/** One pass over a batch: its rows, and once Spark has used them, a report on each file. */
+/** One pass over a batch: its rows, and once they have been used, a report on each file. */
 public final class Reading implements AutoCloseable {
-
   /** Spark hands a data source only strings, so a reading is passed to it by id. */
   private static final Map<String, Reading> OPEN = new ConcurrentHashMap<>();
 
   private final String id = UUID.randomUUID().toString();
-  private final SparkSession spark;
-  private final List<SourceFile> files;
+  private final Supplier<SparkSession> spark;
+  private final Workers workers;
+  private final List<Split> splits;
+  private final List<Piece> pieces;
   private final ReadPlan plan;
   private final IntConsumer progress;
   private final BitSet finished = new BitSet();
   private final Reports reports = new Reports(this::markFinished);
+  private @Nullable Map<SourceFile, Optional<FileReport>> joined;
 
-  Reading(SparkSession spark, List<SourceFile> files, ReadPlan plan, IntConsumer progress) {
+  Reading(
+      Supplier<SparkSession> spark,
+      Workers workers,
+      List<Split> splits,
+      ReadPlan plan,
+      IntConsumer progress) {
     this.spark = spark;
-    this.files = files;
+    this.workers = workers;
+    this.splits = splits;
+    this.pieces = splits.stream().flatMap(split -> split.pieces().stream()).toList();
     this.plan = plan;
     this.progress = progress;
-    spark.sparkContext().register(reports);
     OPEN.put(id, this);
   }
 
@@ -48,34 +63,93 @@ public final class Reading implements AutoCloseable {
 
   /** The table's columns, in its order. Using them twice reads the files twice. */
   public Dataset<Row> rows() {
+    if (!reports.isRegistered()) {
+      spark.get().sparkContext().register(reports);
+    }
     return spark
+        .get()
         .read()
         .format(FileDataSource.class.getName())
         .option(FileDataSource.READING, id)
         .load();
   }
 
-  /** One report for each file, in the batch's order. */
-  public List<FileReport> reports() {
-    Map<Integer, FileReport> found = reports.value();
-    return IntStream.range(0, files.size())
-        .mapToObj(
-            i -> requireNonNull(found.get(i), () -> "No task reported on " + files.get(i).url()))
+  /** Formulas take their settings from the query that they run in. */
+  public boolean needsSparkSql() {
+    return plan.program() != null;
+  }
+
+  /**
+   * Gives the rows to a sink, unless they {@link #needsSparkSql}.
+   *
+   * @param output gets what the sink made in each task that ended, even if another then fails
+   */
+  public <T extends Serializable> void drain(RowSink<T> sink, Consumer<T> output) {
+    workers.run(
+        splits,
+        new Drain<>(id, plan, sink),
+        result -> {
+          result.reports().entrySet().forEach(reports::add);
+          result.output().forEach(output);
+        });
+  }
+
+  /** Reads only for the reports. */
+  public void discard() {
+    if (needsSparkSql()) {
+      rows().write().format("noop").mode("append").save();
+      return;
+    }
+    drain(
+        rows -> {
+          while (rows.next()) {
+            rows.get();
+          }
+          return List.of();
+        },
+        nothing -> {});
+  }
+
+  /** The files whose pieces do not add up to them. Their rows are of no use. */
+  public List<SourceFile> miscut() {
+    return joined().entrySet().stream()
+        .filter(file -> file.getValue().isEmpty())
+        .map(Map.Entry::getKey)
         .toList();
+  }
+
+  /** One report for each file that is not {@link #miscut}, in the batch's order. */
+  public List<FileReport> reports() {
+    return joined().values().stream().flatMap(Optional::stream).toList();
+  }
+
+  /** Joining adds surveys up in place, and so is done once. */
+  synchronized Map<SourceFile, Optional<FileReport>> joined() {
+    if (joined == null) {
+      Map<SourceFile, Optional<FileReport>> byFile = new LinkedHashMap<>();
+      List<PieceReport> ofFile = new ArrayList<>();
+      for (int i = 0; i < pieces.size(); i++) {
+        SourceFile file = pieces.get(i).file();
+        ofFile.add(requireNonNull(reports.value().get(i), () -> "No task read " + file.url()));
+        if (pieces.get(i).isLast()) {
+          byFile.put(file, PieceReport.join(file, ofFile, plan.settings()));
+          ofFile.clear();
+        }
+      }
+      joined = byFile;
+    }
+    return joined;
   }
 
   FileScan scan() {
     // All nullable, so that Spark checks a required column where it would else write a zero.
     var schema = SparkSchemaUtil.convert(new Schema(plan.columns())).asNullable();
-    return new FileScan(
-        schema,
-        Split.pack(files, spark.sparkContext().defaultParallelism()),
-        new SplitReader.Factory(id, plan, reports));
+    return new FileScan(schema, splits, new SplitReader.Factory(id, plan, reports));
   }
 
-  synchronized void markFinished(int file) {
-    if (!finished.get(file)) {
-      finished.set(file);
+  synchronized void markFinished(int piece) {
+    if (pieces.get(piece).isLast() && !finished.get(piece)) {
+      finished.set(piece);
       progress.accept(finished.cardinality());
     }
   }

@@ -1,6 +1,6 @@
 package dev.firn.read;
 
-import dev.firn.format.FileReport;
+import dev.firn.format.PieceReport;
 import dev.firn.job.Words;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -9,12 +9,12 @@ import org.apache.spark.util.AccumulatorV2;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries reports from tasks to the driver, keyed by file so that a retried task cannot count
+ * Carries reports from tasks to the driver, keyed by piece so that a retried task cannot count
  * twice.
  */
 final class Reports
-    extends AccumulatorV2<Map.Entry<Integer, FileReport>, Map<Integer, FileReport>> {
-  private final Map<Integer, FileReport> byFile = new ConcurrentHashMap<>();
+    extends AccumulatorV2<Map.Entry<Integer, PieceReport>, Map<Integer, PieceReport>> {
+  private final Map<Integer, PieceReport> byPiece = new ConcurrentHashMap<>();
 
   /** Only the driver's own copy has one. */
   private final transient @Nullable IntConsumer onReport;
@@ -24,31 +24,29 @@ final class Reports
   }
 
   @Override
-  public void add(Map.Entry<Integer, FileReport> report) {
+  public void add(Map.Entry<Integer, PieceReport> report) {
     // Either attempt's rows may be the ones that are written, so the worse report stands.
-    byFile.merge(
-        report.getKey(),
-        report.getValue(),
-        (first, second) ->
-            first instanceof FileReport.Read read && read.complete() ? second : first);
+    byPiece.merge(
+        report.getKey(), report.getValue(), (first, second) -> first.isComplete() ? second : first);
     if (onReport != null) {
       onReport.accept(report.getKey());
     }
   }
 
   @Override
-  public void merge(AccumulatorV2<Map.Entry<Integer, FileReport>, Map<Integer, FileReport>> other) {
+  public void merge(
+      AccumulatorV2<Map.Entry<Integer, PieceReport>, Map<Integer, PieceReport>> other) {
     other.value().entrySet().forEach(this::add);
   }
 
   @Override
-  public Map<Integer, FileReport> value() {
-    return byFile;
+  public Map<Integer, PieceReport> value() {
+    return byPiece;
   }
 
   @Override
   public boolean isZero() {
-    return byFile.isEmpty();
+    return byPiece.isEmpty();
   }
 
   @Override
@@ -60,11 +58,11 @@ final class Reports
 
   @Override
   public void reset() {
-    byFile.clear();
+    byPiece.clear();
   }
 
   @Override
   public String toString() {
-    return Words.count(byFile.size(), "file report");
+    return Words.count(byPiece.size(), "file report");
   }
 }

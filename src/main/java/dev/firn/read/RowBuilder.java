@@ -30,6 +30,7 @@ final class RowBuilder {
   private final InternalRow row;
   private final int[] dataPositions;
   private final List<UnaryOperator<Object>> converters;
+  private final boolean[] changes;
   private final int idPosition;
   private byte[] idTemplate = new byte[0];
   private long position;
@@ -45,10 +46,17 @@ final class RowBuilder {
             .filter(i -> !OwnColumns.NAMES.contains(columns.get(i).name().toLowerCase(Locale.ROOT)))
             .toArray();
     this.converters = columns.stream().map(column -> SparkValues.converter(column.type())).toList();
+    this.changes = new boolean[columns.size()];
+    for (int i : dataPositions) {
+      changes[i] = !converters.get(i).equals(SparkValues.SAME);
+    }
     this.idPosition = target.position(OwnColumns.ID);
   }
 
-  void startFile(SourceFile file) {
+  /**
+   * A row takes at least a byte, so ids that count on from the offset of their piece stay apart.
+   */
+  void startFile(SourceFile file, long offset) {
     long batch = ChronoUnit.MICROS.between(Instant.EPOCH, stamp.time());
     set(OwnColumns.OPERATION, stamp.firstSync() ? "r" : "u");
     set(OwnColumns.BATCH, batch);
@@ -58,13 +66,13 @@ final class RowBuilder {
     set(OwnColumns.VERSION, file.version());
     String hash = DigestUtils.sha256Hex(batch + " " + file.url());
     idTemplate = (hash.substring(0, HASH_DIGITS) + "0".repeat(POSITION_DIGITS)).getBytes(UTF_8);
-    position = 0;
+    position = offset;
   }
 
   void fill(@Nullable Object[] values) {
     for (int i : dataPositions) {
       Object value = values[i];
-      cells[i] = value == null ? null : converters.get(i).apply(value);
+      cells[i] = value != null && changes[i] ? converters.get(i).apply(value) : value;
     }
     if (idPosition >= 0) {
       cells[idPosition] = nextId();

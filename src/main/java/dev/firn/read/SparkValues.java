@@ -16,6 +16,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /** Converts plain values into the ones that Spark keeps in its rows. */
 final class SparkValues {
+  static final UnaryOperator<Object> SAME = value -> value;
+
   private SparkValues() {}
 
   static UnaryOperator<Object> converter(Type type) {
@@ -38,7 +40,7 @@ final class SparkValues {
             new ArrayBasedMapData(
                 array(((Entries) value).keys(), keys), array(((Entries) value).values(), values));
       }
-      default -> value -> value;
+      default -> SAME;
     };
   }
 

@@ -1,17 +1,19 @@
 package dev.firn.read;
 
+import dev.firn.format.Piece;
 import dev.firn.source.SourceFile;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.connector.read.InputPartition;
 
 /**
- * The files of one task, which are neighbours in the batch.
+ * What one task reads: files, or pieces of large ones, that are neighbours in the batch.
  *
- * @param first the position of the first of them in the batch
+ * @param first the position of the first of them among the batch's pieces
  */
-record Split(int first, List<SourceFile> files) implements InputPartition {
+record Split(int first, List<Piece> pieces) implements InputPartition {
   /** Opening a file takes about as long as reading this many bytes. */
   private static final long OPEN_COST = 128L << 10;
 
@@ -19,37 +21,49 @@ record Split(int first, List<SourceFile> files) implements InputPartition {
   private static final long SMALLEST = 4L << 20;
 
   private static final long LARGEST = 256L << 20;
+
+  /** Each piece reads its file's head twice, and makes four requests. */
+  private static final long USUAL_SMALLEST_PIECE = 32L << 20;
+
   private static final int USUAL_COMPRESSION = 4;
   private static final Pattern PACKED =
       Pattern.compile(
           "(?i)\\.(t?gz|bz2|zstd?|xz|lz4|snappy|br|deflate|zip|xlsx|parquet|orc|avro)$");
 
   /** Cuts a batch into tasks of about equal work, in whole waves for the cores at hand. */
-  static List<Split> pack(List<SourceFile> files, int cores) {
-    long total = files.stream().mapToLong(Split::work).sum();
+  static List<Split> pack(List<SourceFile> files, int cores, Predicate<SourceFile> mayCut) {
+    long total = files.stream().map(Piece::whole).mapToLong(Split::work).sum();
     long waves = 1 + total / (LARGEST * cores);
     long tasks = Math.min(waves * cores, 1 + total / SMALLEST);
     long share = total / tasks + 1;
+
+    List<Piece> pieces = new ArrayList<>();
+    for (SourceFile file : files) {
+      int count = (int) Math.round((double) file.size() / Math.max(share, USUAL_SMALLEST_PIECE));
+      pieces.addAll(Piece.cut(file, count > 1 && mayCut.test(file) ? count : 1));
+    }
 
     List<Split> splits = new ArrayList<>();
     int first = 0;
     long before = 0;
     long task = 0;
-    for (int i = 0; i < files.size(); i++) {
-      long taskOfFile = (before + work(files.get(i)) / 2) / share;
-      if (taskOfFile != task && i > first) {
-        splits.add(new Split(first, List.copyOf(files.subList(first, i))));
+    for (int i = 0; i < pieces.size(); i++) {
+      long work = work(pieces.get(i));
+      long taskOfPiece = (before + work / 2) / share;
+      if (taskOfPiece != task && i > first) {
+        splits.add(new Split(first, List.copyOf(pieces.subList(first, i))));
         first = i;
       }
-      task = taskOfFile;
-      before += work(files.get(i));
+      task = taskOfPiece;
+      before += work;
     }
-    splits.add(new Split(first, List.copyOf(files.subList(first, files.size()))));
+    splits.add(new Split(first, List.copyOf(pieces.subList(first, pieces.size()))));
     return splits;
   }
 
-  private static long work(SourceFile file) {
+  private static long work(Piece piece) {
+    SourceFile file = piece.file();
     boolean compressed = PACKED.matcher(file.name()).find();
-    return OPEN_COST + file.size() * (compressed ? USUAL_COMPRESSION : 1);
+    return (OPEN_COST + file.size() * (compressed ? USUAL_COMPRESSION : 1)) / piece.count();
   }
 }

@@ -4,10 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.firn.format.FileReport;
 import dev.firn.format.FileRows;
+import dev.firn.format.Piece;
+import dev.firn.format.PieceReport;
+import dev.firn.format.PieceRows;
 import dev.firn.job.Failure;
+import dev.firn.job.SourceSettings;
 import dev.firn.source.Source;
-import dev.firn.source.SourceFile;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -16,26 +22,33 @@ import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the files of one task in turn, and reports on each. */
+/** Reads the pieces of one task in turn, and reports on each. */
 final class SplitReader implements PartitionReader<InternalRow> {
 
   record Factory(String reading, ReadPlan plan, Reports reports) implements PartitionReaderFactory {
     @Override
     public PartitionReader<InternalRow> createReader(InputPartition split) {
-      return new SplitReader(this, (Split) split);
+      return new SplitReader(
+          reading,
+          plan,
+          (Split) split,
+          (position, report) -> reports.add(Map.entry(position, report)));
     }
   }
 
   private static final int MAX_QUOTED = 300;
 
-  private final Factory task;
+  private final String reading;
+  private final ReadPlan plan;
+  private final BiConsumer<Integer, PieceReport> reports;
   private final Split split;
   private final Source source;
+  private final Prefetcher files;
   private final RowBuilder row;
   private final SurveyPool surveys = new SurveyPool();
   private final Function<InternalRow, @Nullable InternalRow> program;
   private final int[] keyPositions;
-  private @Nullable FileRows current;
+  private @Nullable PieceRows current;
   private @Nullable InternalRow result;
   private long kept;
   private int done;
@@ -43,33 +56,51 @@ final class SplitReader implements PartitionReader<InternalRow> {
   /** Once one file is unfit the gate will refuse the batch, so writing more would be wasted. */
   private boolean doomed;
 
-  private SplitReader(Factory task, Split split) {
-    this.task = task;
+  SplitReader(
+      String reading, ReadPlan plan, Split split, BiConsumer<Integer, PieceReport> reports) {
+    this.reading = reading;
+    this.plan = plan;
+    this.reports = reports;
     this.split = split;
-    this.source = Source.open(task.plan().source());
-    this.row = new RowBuilder(task.plan().target(), task.plan().stamp());
-    this.keyPositions = task.plan().keyPositions();
-    RowProgram formulas = task.plan().program();
+
+    this.row = new RowBuilder(plan.target(), plan.stamp());
+    this.keyPositions = plan.keyPositions();
+    RowProgram formulas = plan.program();
     this.program = formulas == null ? read -> read : formulas.start();
+    this.source = Source.open(plan.source());
+    boolean remote = !(plan.source() instanceof SourceSettings.Folder);
+    this.files =
+        new Prefetcher(
+            source,
+            remote
+                ? split.pieces().stream().filter(Piece::isWhole).map(Piece::file).toList()
+                : List.of());
   }
 
   @Override
   public boolean next() {
-    while (done < split.files().size()) {
+    while (current != null || done < split.pieces().size()) {
       if (current == null) {
-        SourceFile file = split.files().get(done);
-        current = new FileRows(source, file, task.plan().settings(), task.plan().target());
-        row.startFile(file);
-        kept = 0;
+        current = startPiece(split.pieces().get(done));
       }
-      @Nullable Object[] values = current.next();
+      @Nullable Object[] values = current.rows().next();
       if (values == null) {
-        finishFile(current);
-      } else if (keep(current, values) && !doomed) {
+        finishPiece(current);
+      } else if (keep(current.rows(), values) && !doomed) {
         return true;
       }
     }
     return false;
+  }
+
+  private PieceRows startPiece(Piece piece) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException("The task was stopped");
+    }
+    PieceRows rows = PieceRows.open(files, piece, plan.settings(), plan.target());
+    row.startFile(piece.file(), rows.start());
+    kept = 0;
+    return rows;
   }
 
   /** Formulas run even in a doomed task, so that one pass finds every file that they fail on. */
@@ -89,7 +120,7 @@ final class SplitReader implements PartitionReader<InternalRow> {
       file.reject(
           "%s fails on this row: %s. Mend the file, or guard the formula, as with try_cast or try_divide."
               .formatted(
-                  task.plan().target().choice().formulaSettings(),
+                  plan.target().choice().formulaSettings(),
                   StringUtils.abbreviate(firstSentence(e), MAX_QUOTED)));
     }
     if (result == null || !hasKey(file, result)) {
@@ -102,7 +133,7 @@ final class SplitReader implements PartitionReader<InternalRow> {
   private boolean hasKey(FileRows file, InternalRow finished) {
     for (int position : keyPositions) {
       if (finished.isNullAt(position)) {
-        String column = task.plan().columns().get(position).name();
+        String column = plan.columns().get(position).name();
         file.reject(
             column,
             "This row has no value in %s, which the key needs (mode: upsert). Mend the file, or leave such rows out with where."
@@ -118,20 +149,21 @@ final class SplitReader implements PartitionReader<InternalRow> {
     return String.valueOf(thrown.getMessage()).split("\\. |\\n| SQLSTATE", 2)[0];
   }
 
-  private void finishFile(FileRows file) {
-
-    FileReport report = file.report();
-    file.close();
+  private void finishPiece(PieceRows rows) {
+    FileReport report = rows.rows().report();
+    rows.rows().close();
+    Piece piece = split.pieces().get(done);
+    files.finish(piece.file());
     current = null;
     if (report instanceof FileReport.Read read && read.complete()) {
       report = read.withRows(kept);
     } else {
-      doomed = task.plan().allOrNothing();
+      doomed = plan.allOrNothing();
     }
     int position = split.first() + done++;
-    task.reports().add(Map.entry(position, surveys.share(report)));
+    reports.accept(position, rows.place(piece.isWhole() ? surveys.share(report) : report));
     // In local mode the driver is right here, and need not wait for the task to end.
-    Reading.find(task.reading()).ifPresent(reading -> reading.markFinished(position));
+    Reading.find(reading).ifPresent(pass -> pass.markFinished(position));
   }
 
   @Override
@@ -142,8 +174,9 @@ final class SplitReader implements PartitionReader<InternalRow> {
   @Override
   public void close() {
     if (current != null) {
-      current.close();
+      current.rows().close();
     }
+    files.close();
     source.close();
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ public final class ColumnIntake {
   private final String name;
   private final String file;
   private final ValueRules rules;
-  private final List<String> nullValues;
+  private final String[] nullValues;
   private final int position;
   private final boolean given;
   private final boolean read;
@@ -33,6 +34,11 @@ public final class ColumnIntake {
   private final Misfits misfits;
   private final @Nullable TextConverter textConverter;
   private @Nullable Type type;
+
+  /** Asking the types for these costs a call that cannot be inlined, for every value. */
+  private Type.@Nullable TypeID typeId;
+
+  private Type.@Nullable TypeID storedId;
   private @Nullable Type storedType;
   private @Nullable StoredConverter storedConverter;
   private @Nullable String json;
@@ -45,7 +51,7 @@ public final class ColumnIntake {
     this.name = name;
     this.file = origin.place();
     this.rules = target.rules();
-    this.nullValues = rules.nullValues().of(name);
+    this.nullValues = rules.nullValues().of(name).toArray(String[]::new);
     this.clock = rules.timezone() == null ? null : new WallClock(rules.timezone());
     this.read = target.isRead(name);
     this.shutOut = read && target.isShutOut(name);
@@ -53,6 +59,7 @@ public final class ColumnIntake {
     this.position = read ? target.position(name) : -1;
     this.given = rules.types().containsKey(name);
     this.type = position < 0 ? rules.types().get(name) : target.columns().get(position).type();
+    this.typeId = type == null ? null : type.typeId();
     this.textConverter = type == null ? null : new TextConverter(type, given, clock);
     this.spelling = new LocalSpelling(header, name, type, target, origin, profile);
     this.misfits = new Misfits(name, target);
@@ -63,6 +70,7 @@ public final class ColumnIntake {
    */
   public void declare(Type stored) {
     storedType = stored;
+    storedId = stored.typeId();
     if (!read || shutOut) {
       return;
     }
@@ -75,6 +83,7 @@ public final class ColumnIntake {
       Type promoted = StoredTypes.promote(type, stored);
       fits = TypeNames.same(promoted, type);
       type = fits ? type : promoted;
+      typeId = type.typeId();
     }
     storedConverter = StoredConverter.between(stored, type, given, clock);
   }
@@ -82,9 +91,7 @@ public final class ColumnIntake {
   /** Text that has no type of its own. It is empty only where the file quoted it. */
   public @Nullable Object text(String written, long line) {
     String text = rules.trim() ? written.strip() : written;
-    if (nullValues.contains(text)
-        || (text.isEmpty() && !written.isEmpty())
-        || !wantsUntyped(text)) {
+    if (isNullValue(text) || (text.isEmpty() && !written.isEmpty()) || !wantsUntyped(text)) {
       return null;
     }
     return is(Type.TypeID.STRING) ? keep(text) : take(spelling.text(literal.scan(text)), line);
@@ -92,7 +99,7 @@ public final class ColumnIntake {
 
   /** A number or a boolean of the file's own, in its plain spelling. */
   public @Nullable Object scalar(String text, long line) {
-    if (nullValues.contains(text) || !wantsUntyped(text)) {
+    if (isNullValue(text) || !wantsUntyped(text)) {
       return null;
     }
     return is(Type.TypeID.STRING) ? keep(text) : take(spelling.number(literal.scan(text)), line);
@@ -118,7 +125,7 @@ public final class ColumnIntake {
 
   private @Nullable Object string(String written, boolean byLook, long line) {
     String text = rules.trim() ? written.strip() : written;
-    if (nullValues.contains(text)) {
+    if (isNullValue(text)) {
       return null;
     }
     if (inJson) {
@@ -143,14 +150,14 @@ public final class ColumnIntake {
   public @Nullable Object nested(String text, long line) {
     Object value =
         read && is(Type.TypeID.VARIANT) ? take(literal.scanString(text), line) : string(text, line);
-    json = inJson && !nullValues.contains(text) ? text : null;
+    json = inJson && !isNullValue(text) ? text : null;
     return value;
   }
 
   /** A value of the declared type. */
   public @Nullable Object stored(Object original, long line) {
     Object value = rules.trim() && original instanceof String text ? text.strip() : original;
-    if (value instanceof String text && nullValues.contains(text)) {
+    if (value instanceof String text && isNullValue(text)) {
       return null;
     }
     Type own = requireNonNull(storedType);
@@ -160,7 +167,7 @@ public final class ColumnIntake {
     if (!read) {
       return null;
     }
-    if (own.typeId() == Type.TypeID.STRING && storedConverter != null && !is(Type.TypeID.STRING)) {
+    if (storedId == Type.TypeID.STRING && storedConverter != null && !is(Type.TypeID.STRING)) {
       return convertString((String) value, line);
     }
     if (storedConverter == null) {
@@ -190,7 +197,7 @@ public final class ColumnIntake {
   }
 
   private @Nullable Object refuseStored(Type own, Object value, String text, long line) {
-    if (nullValues.contains(text)) {
+    if (isNullValue(text)) {
       return null;
     }
     boolean whole = own.typeId() == Type.TypeID.INTEGER || own.typeId() == Type.TypeID.LONG;
@@ -218,11 +225,15 @@ public final class ColumnIntake {
   }
 
   public boolean isNull(String text) {
-    return nullValues.contains(rules.trim() ? text.strip() : text);
+    return isNullValue(rules.trim() ? text.strip() : text);
   }
 
   private boolean is(Type.TypeID id) {
-    return type != null && type.typeId() == id;
+    return typeId == id;
+  }
+
+  private boolean isNullValue(String text) {
+    return nullValues.length > 0 && ArrayUtils.contains(nullValues, text);
   }
 
   /** A type that only the job gives is not yet a column. */
@@ -325,6 +336,7 @@ public final class ColumnIntake {
         fromFolder,
         profile,
         misfit == null ? null : misfit.within(entry),
-        misfits.isWidenable());
+        misfits.isWidenable(),
+        spelling.settled());
   }
 }

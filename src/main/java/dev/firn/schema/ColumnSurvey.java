@@ -1,6 +1,7 @@
 package dev.firn.schema;
 
 import java.io.Serializable;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *     type
  * @param misfit the first value that no wider type would take; else the first that did not fit
  * @param widenable whether a wider type may take every value
+ * @param settled the habits that the values were read with
  */
 public record ColumnSurvey(
     Header header,
@@ -19,5 +21,6 @@ public record ColumnSurvey(
     boolean fromFolder,
     Profile profile,
     @Nullable Fault misfit,
-    boolean widenable)
+    boolean widenable,
+    Set<Habit> settled)
     implements Serializable {}

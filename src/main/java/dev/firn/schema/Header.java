@@ -17,6 +17,10 @@ public record Header(String text, int occurrence) implements Serializable {
     return "column_" + position;
   }
 
+  boolean mayBeBlank() {
+    return text.matches("column_\\d+");
+  }
+
   public static String normalise(String raw, int position) {
     String text = Normalizer.normalize(raw, Normalizer.Form.NFC).strip();
     return text.isEmpty() ? blank(position) : text;

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ final class LocalSpelling {
   private final Profile profile;
   private final List<DatePattern> formats;
   private final Habit dottedOrder;
+  private final boolean hasFormats;
   private final boolean datesStated;
   private final boolean numeric;
   private final boolean takesNumbers;
@@ -65,7 +67,8 @@ final class LocalSpelling {
             formats.stream().anyMatch(DatePattern::isDottedMonthFirst)
                 ? Habit.MONTH_FIRST
                 : Habit.DAY_FIRST);
-    this.datesStated = order != null || !formats.isEmpty();
+    this.hasFormats = !formats.isEmpty();
+    this.datesStated = order != null || hasFormats;
     this.isNew = type == null;
     this.numeric = type != null && Widening.isNumber(type);
     this.takesNumbers = type == null ? target.rules().inferTypes() : numeric;
@@ -75,7 +78,7 @@ final class LocalSpelling {
   /** For text that has no type of its own. */
   Literal text(Literal literal) {
     Kind kind = literal.kind();
-    if (takesDates && !formats.isEmpty() && readByFormat(literal)) {
+    if (takesDates && readByFormat(literal)) {
       profile.countDigitsAsDate(kind.isNumber());
     } else if (kind == Kind.TEXT) {
       if (!takesDates || !readDate(literal)) {
@@ -110,6 +113,9 @@ final class LocalSpelling {
   }
 
   private boolean readByFormat(Literal literal) {
+    if (!hasFormats) {
+      return false;
+    }
     for (DatePattern format : formats) {
       Optional<String> plain = format.read(literal.trimmed());
       if (plain.isPresent()) {
@@ -171,7 +177,8 @@ final class LocalSpelling {
     if (!takesNumbers || text.indexOf('.') < 0) {
       return;
     }
-    boolean couldBeGrouped = COULD_BE_GROUPED.matcher(text).matches();
+    boolean couldBeGrouped =
+        literal.numeral().scale() == 3 && COULD_BE_GROUPED.matcher(text).matches();
     boolean doubtful =
         couldBeGrouped && Habit.DECIMAL_POINT.settledBy(remembered) == Habit.DECIMAL_COMMA;
     if (mark == null && origin.delimiter() != Delimiter.OTHER && !doubtful) {
@@ -257,6 +264,10 @@ final class LocalSpelling {
   @Nullable Proof settled(Habit either) {
     Habit habit = either == Habit.DAY_FIRST || either == Habit.MONTH_FIRST ? order : mark;
     return habit == null ? null : new Proof(habit, profile.shown().contains(habit));
+  }
+
+  Set<Habit> settled() {
+    return Stream.of(order, mark).filter(Objects::nonNull).collect(Collectors.toUnmodifiableSet());
   }
 
   Set<String> notes() {

@@ -28,7 +28,11 @@ public final class Profile implements Serializable {
 
   /** A value that made a column text, and where it is. */
   private record Stray(String quoted, String file, long line, Doubt.@Nullable Topic doubt)
-      implements Serializable {}
+      implements Serializable {
+    Stray shifted(long lines) {
+      return new Stray(quoted, file, line + lines, doubt);
+    }
+  }
 
   private final long[] counts = new long[Kind.values().length];
   private int integerDigits;
@@ -129,6 +133,12 @@ public final class Profile implements Serializable {
   /** Counts a date that, but for its pattern, would be a number. */
   void countDigitsAsDate(boolean wouldBeNumber) {
     digitsAsDates += wouldBeNumber ? 1 : 0;
+  }
+
+  void shiftLines(long lines) {
+    stray = stray == null ? null : stray.shifted(lines);
+    unclear = unclear == null ? null : unclear.shifted(lines);
+    readings.values().forEach(values -> values.shiftLines(lines));
   }
 
   void addAll(Profile other) {

@@ -2,12 +2,11 @@ package dev.firn.source;
 
 import dev.firn.job.Failure;
 import dev.firn.job.SourceSettings;
-import java.io.InputStream;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A place that holds files. It is only ever read. Its own faults are thrown as {@link Failure}. */
-public interface Source extends AutoCloseable {
+public interface Source extends Contents, AutoCloseable {
 
   static Source open(SourceSettings settings) {
     if (settings instanceof SourceSettings.S3 s3) {
@@ -48,15 +47,10 @@ public interface Source extends AutoCloseable {
     return lookAgain(SourceFile.at(url));
   }
 
-  /**
-   * The bytes of exactly this version, from an offset to the end. The caller closes the stream.
-   * Opening or reading it throws {@link FileChanged} if the file is no longer that version.
-   */
-  InputStream read(SourceFile file, long offset);
-
   /** The text that {@code pattern} and {@code exclude} are searched in. */
   String key(SourceFile file);
 
+  @Override
   default String relativePath(SourceFile file) {
     return file.url().substring(url().length());
   }

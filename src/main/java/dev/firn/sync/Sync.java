@@ -62,7 +62,7 @@ public final class Sync {
   private final AtomicBoolean foundReloads = new AtomicBoolean();
 
   public Sync(Job job, Source source, SparkLake spark, SyncOptions options, SyncListener listener) {
-    BatchReader reader = new BatchReader(spark::session, job.source());
+    BatchReader reader = spark.reader(job.source());
     this.context =
         new Context(
             source,

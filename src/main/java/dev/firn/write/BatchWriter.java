@@ -2,7 +2,6 @@ package dev.firn.write;
 
 import dev.firn.catalog.LakeTable;
 import dev.firn.write.RowWork.Outcome;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -45,25 +44,10 @@ public final class BatchWriter {
 
   /** The write gets the table's name, quoted for Spark SQL. */
   Outcome through(Pin pin, Gate gate, Consumer<String> write) {
-    try {
-      return spark.withTable(
-          pin.name(),
-          new LakeTable(gate, pin.table().name()),
-          name -> {
-            write.accept(name);
-            return gate.outcome()
-                .orElseThrow(() -> new IllegalStateException("The write went round the gate"));
-          });
-    } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
-      // Iceberg stops a MERGE before the gate if a rival, or a compaction, has touched its files.
-      return gate.outcome()
-          .or(() -> Optional.of(Outcome.OVERTAKEN).filter(unused -> Setbacks.isConflict(e, pin)))
-          .orElseThrow(
-              () ->
-                  e instanceof RuntimeException unchecked
-                      ? unchecked
-                      : new IllegalStateException(e));
-    }
+    return spark.withTable(
+        pin.name(),
+        new LakeTable(gate, pin.table().name()),
+        name -> gate.outcomeOf(() -> write.accept(name)));
   }
 
   /** Never by range, which would sample its input, and so read every file twice. */

@@ -13,11 +13,11 @@ import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands between Spark's write and the catalog. It lets a commit through only if every file was
- * read cleanly, and nothing but compactions has been committed since the pin.
+ * Stands between a write and the catalog. It lets a commit through only if every file was read
+ * cleanly, and nothing but compactions has been committed since the pin.
  *
- * <p>It refuses with a {@link ValidationException}, on which Spark deletes the files it wrote. That
- * is safe, as the operations beneath have already ruled out that an earlier attempt landed.
+ * <p>It refuses with a {@link ValidationException}, on which the write deletes its files. That is
+ * safe, as the operations beneath have already ruled out that an earlier attempt landed.
  */
 final class Gate extends ForwardingOperations {
   private final Pin pin;
@@ -36,7 +36,7 @@ final class Gate extends ForwardingOperations {
 
   @Override
   public void commit(TableMetadata base, TableMetadata updated) {
-    if (!readCleanly.getAsBoolean()) {
+    if (!wasReadCleanly()) {
       throw refuse(Outcome.UNCLEAN);
     }
     if (!pin.isStill(base)) {
@@ -51,9 +51,31 @@ final class Gate extends ForwardingOperations {
     outcome = Outcome.LANDED;
   }
 
+  boolean wasReadCleanly() {
+    return readCleanly.getAsBoolean();
+  }
+
   private ValidationException refuse(Outcome why) {
     outcome = why;
     return new ValidationException("firn's gate refused the batch: %s", why);
+  }
+
+  /** Runs a write that commits through this gate. */
+  Outcome outcomeOf(Runnable write) {
+    try {
+      write.run();
+      return outcome()
+          .orElseThrow(() -> new IllegalStateException("The write went round the gate"));
+    } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
+      // Iceberg stops a MERGE before the gate if a rival, or a compaction, has touched its files.
+      return outcome()
+          .or(() -> Optional.of(Outcome.OVERTAKEN).filter(unused -> Setbacks.isConflict(e, pin)))
+          .orElseThrow(
+              () ->
+                  e instanceof RuntimeException unchecked
+                      ? unchecked
+                      : new IllegalStateException(e));
+    }
   }
 
   /** Empty if the write failed before the gate, or nobody knows what came of the commit. */

@@ -5,6 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.firn.catalog.Lake;
 import dev.firn.catalog.Proxies;
+import dev.firn.job.SourceSettings;
+import dev.firn.read.BatchReader;
+import dev.firn.read.Workers;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +73,10 @@ public final class SparkLake implements AutoCloseable {
 
   public Lake lake() {
     return lake;
+  }
+
+  public BatchReader reader(SourceSettings source) {
+    return new BatchReader(this::session, Workers.of(engine), source);
   }
 
   public synchronized SparkSession session() {

@@ -43,39 +43,55 @@ public final class SparkRows implements RowWork {
 
   @Override
   public Outcome write(Pin pin, Batch batch, Referee referee, IntConsumer progress) {
+    while (true) {
+      try (Reading reading =
+          reader.read(batch.files(), batch.settings(), batch.target(), batch.stamp(), progress)) {
+        BooleanSupplier clean =
+            () -> reading.miscut().isEmpty() && referee.accepts(reading.reports());
+        Outcome outcome =
+            spark.lake().isRehearsal()
+                ? rehearse(reading, clean)
+                : write(pin, batch, reading, new Gate(pin, clean, referee::announce));
+        if (outcome != Outcome.UNCLEAN || reading.miscut().isEmpty()) {
+          return outcome;
+        }
+        reader.keepWhole(reading.miscut());
+      }
+    }
+  }
+
+  private static Outcome rehearse(Reading reading, BooleanSupplier clean) {
+    reading.discard();
+    return clean.getAsBoolean() ? Outcome.LANDED : Outcome.UNCLEAN;
+  }
+
+  private Outcome write(Pin pin, Batch batch, Reading reading, Gate gate) {
     Upsert upsert = batch.target().choice().upsert();
     Newest newest = upsert == null ? null : new Newest(new Slots(pin), batch.target(), upsert);
-    try (Reading reading =
-        reader.read(batch.files(), batch.settings(), batch.target(), batch.stamp(), progress)) {
-      BooleanSupplier clean = () -> referee.accepts(reading.reports());
-      if (spark.lake().isRehearsal()) {
-        reading.rows().write().format("noop").mode("append").save();
-        return clean.getAsBoolean() ? Outcome.LANDED : Outcome.UNCLEAN;
+    if (newest == null && batch.replaced().isEmpty()) {
+      return PlainTables.isPlain(pin.metadata()) && !reading.needsSparkSql()
+          ? new DirectWrite(pin, gate).run(reading, batch.overwrite())
+          : writer.write(pin, gate, reading.rows(), batch.overwrite());
+    }
+    if (newest != null && (batch.overwrite() || pin.head() == null)) {
+      return writer.write(pin, gate, newest.alone(reading.rows()), batch.overwrite());
+    }
+    Dataset<Row> rows = new Slots(pin).enter(reading.rows());
+    try (Checkpoint read = new Checkpoint(newest == null ? rows : newest.ofEachKey(rows))) {
+      if (!gate.wasReadCleanly()) {
+        return Outcome.UNCLEAN;
       }
-      Gate gate = new Gate(pin, clean, referee::announce);
-      if (newest == null && batch.replaced().isEmpty()) {
-        return writer.write(pin, gate, reading.rows(), batch.overwrite());
-      }
-      if (newest != null && (batch.overwrite() || pin.head() == null)) {
-        return writer.write(pin, gate, newest.alone(reading.rows()), batch.overwrite());
-      }
-      Dataset<Row> rows = new Slots(pin).enter(reading.rows());
-      try (Checkpoint read = new Checkpoint(newest == null ? rows : newest.ofEachKey(rows))) {
-        if (!clean.getAsBoolean()) {
-          return Outcome.UNCLEAN;
-        }
-        return writer.through(
-            pin,
-            gate,
-            table -> {
-              Merge merge = new Merge(spark.session(), new Slots(pin), table);
-              if (newest == null) {
-                merge.replace(batch.replaced(), read.rows());
-              } else {
-                merge.upsert(newest, batch.replaced(), read.rows());
-              }
-            });
-      }
+      return writer.through(
+          pin,
+          gate,
+          table -> {
+            Merge merge = new Merge(spark.session(), new Slots(pin), table);
+            if (newest == null) {
+              merge.replace(batch.replaced(), read.rows());
+            } else {
+              merge.upsert(newest, batch.replaced(), read.rows());
+            }
+          });
     }
   }
 

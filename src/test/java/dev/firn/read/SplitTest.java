@@ -2,6 +2,7 @@ package dev.firn.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.firn.format.Piece;
 import dev.firn.source.SourceFile;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,26 +24,46 @@ class SplitTest {
 
   @Test
   void workIsSharedEvenlyButLittleWorkIsNotScattered() {
-    assertThat(Split.pack(files(LongStream.generate(() -> 50L << 20).limit(16)), 2))
-        .extracting(split -> split.files().size())
+    assertThat(Split.pack(files(LongStream.generate(() -> 50L << 20).limit(16)), 2, file -> true))
+        .extracting(split -> split.pieces().size())
         .containsExactly(4, 4, 4, 4);
-    assertThat(Split.pack(files(LongStream.of(100, 100, 100)), 64)).hasSize(1);
+    assertThat(Split.pack(files(LongStream.of(100, 100, 100)), 64, file -> true)).hasSize(1);
+  }
+
+  @Test
+  void aLargeFileIsSharedOnlyIfItMayBeCut() {
+    List<SourceFile> one = files(LongStream.of(1000L << 20));
+    assertThat(Split.pack(one, 2, file -> true))
+        .extracting(split -> split.pieces().size())
+        .containsExactly(1, 1, 1, 1);
+    assertThat(Split.pack(one, 2, file -> false)).hasSize(1);
   }
 
   @Property(seed = "6")
-  void everyFileIsInOneSplitAtItsOwnPosition(@ForAll long seed) {
+  void everyPieceIsInOneSplitAtItsOwnPosition(@ForAll long seed) {
     Random random = new Random(seed);
     List<SourceFile> files =
         files(
             random
                 .ints(1 + random.nextInt(200), 0, 35)
                 .mapToLong(bits -> random.nextLong(1L << bits)));
-    List<SourceFile> packed = new ArrayList<>();
-    for (Split split : Split.pack(files, 1 + random.nextInt(64))) {
+    List<Piece> packed = new ArrayList<>();
+    for (Split split : Split.pack(files, 1 + random.nextInt(64), file -> true)) {
       assertThat(split.first()).isEqualTo(packed.size());
-      assertThat(split.files()).isNotEmpty();
-      packed.addAll(split.files());
+      assertThat(split.pieces()).isNotEmpty();
+      packed.addAll(split.pieces());
     }
-    assertThat(packed).isEqualTo(files);
+    assertThat(packed)
+        .isEqualTo(
+            files.stream()
+                .flatMap(
+                    file ->
+                        Piece.cut(
+                            file,
+                            (int)
+                                packed.stream().filter(piece -> piece.file().equals(file)).count())
+                            .stream())
+                .toList());
+    assertThat(packed.stream().map(Piece::file).distinct()).isEqualTo(files);
   }
 }

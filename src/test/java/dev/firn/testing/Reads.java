@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.firn.config.JobLoader;
 import dev.firn.format.FileReport;
 import dev.firn.format.FileRows;
+import dev.firn.format.Piece;
+import dev.firn.format.PieceReport;
+import dev.firn.format.PieceRows;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.Entries;
 import dev.firn.schema.Fault;
@@ -17,7 +20,7 @@ import dev.firn.schema.Spellings;
 import dev.firn.schema.StoredTypes;
 import dev.firn.schema.Target;
 import dev.firn.schema.TypeNames;
-import dev.firn.source.Source;
+import dev.firn.source.Contents;
 import dev.firn.source.SourceFile;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -30,7 +33,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 
@@ -86,10 +88,21 @@ public final class Reads {
   }
 
   public static Result file(String name, byte[] bytes, ReadSettings reading) {
-    Source source = new Bytes(bytes);
+    return inPieces(1, name, bytes, reading).orElseThrow();
+  }
+
+  /** Empty if the pieces do not add up to the file, in the survey or after it. */
+  public static Optional<Result> inPieces(
+      int pieces, String name, byte[] bytes, ReadSettings reading) {
+    Contents source = new Bytes(bytes);
     SourceFile file = new SourceFile("mem:/" + name, "1", bytes.length, Instant.EPOCH);
     SchemaDraft draft = new SchemaDraft(new Target(List.of(), Spellings.NONE, reading.values()));
-    if (survey(source, file, reading) instanceof FileReport.Read read) {
+    Optional<FileReport> survey =
+        drain(source, Piece.cut(file, pieces), reading, draft.target(), new ArrayList<>());
+    if (survey.isEmpty()) {
+      return Optional.empty();
+    }
+    if (survey.get() instanceof FileReport.Read read) {
       read.survey().parts().forEach(draft::learn);
       read.survey().parts().forEach(part -> draft.add(part, file.url()));
     }
@@ -100,7 +113,7 @@ public final class Reads {
     }
     return read(
         source,
-        file,
+        Piece.cut(file, pieces),
         reading,
         new Target(StoredTypes.schema(columns).columns(), draft.spellings(), reading.values())
             .remembering(draft.habits(), Map.of()),
@@ -122,28 +135,37 @@ public final class Reads {
                 reading.values())
             .remembering(shown, Map.of());
     return read(
-        new Bytes(bytes),
-        new SourceFile("mem:/" + name, "1", bytes.length, Instant.EPOCH),
-        reading,
-        target,
-        List.of());
+            new Bytes(bytes),
+            List.of(Piece.whole(new SourceFile("mem:/" + name, "1", bytes.length, Instant.EPOCH))),
+            reading,
+            target,
+            List.of())
+        .orElseThrow();
   }
 
-  public static FileReport survey(Source source, SourceFile file, ReadSettings settings) {
+  public static FileReport survey(Contents source, SourceFile file, ReadSettings settings) {
     return drain(
-        new FileRows(
-            source, file, settings, new Target(List.of(), Spellings.NONE, settings.values())),
-        new ArrayList<>());
+            source,
+            List.of(Piece.whole(file)),
+            settings,
+            new Target(List.of(), Spellings.NONE, settings.values()),
+            new ArrayList<>())
+        .orElseThrow();
   }
 
-  private static Result read(
-      Source source,
-      SourceFile file,
+  private static Optional<Result> read(
+      Contents source,
+      List<Piece> pieces,
       ReadSettings settings,
       Target target,
       List<String> earlierNotes) {
     List<List<Object>> rows = new ArrayList<>();
-    FileReport report = drain(new FileRows(source, file, settings, target), rows);
+    return drain(source, pieces, settings, target, rows)
+        .map(report -> result(report, rows, target, earlierNotes));
+  }
+
+  private static Result result(
+      FileReport report, List<List<Object>> rows, Target target, List<String> earlierNotes) {
     List<String> columns =
         target.columns().stream()
             .map(column -> column.name() + " " + TypeNames.of(column.type()))
@@ -160,13 +182,23 @@ public final class Reads {
         read.survey().misfit().orElse(null));
   }
 
-  private static FileReport drain(FileRows file, List<List<Object>> rows) {
-    try (file) {
-      for (Object[] row = file.next(); row != null; row = file.next()) {
-        rows.add(Arrays.asList(row.clone()));
+  private static Optional<FileReport> drain(
+      Contents source,
+      List<Piece> pieces,
+      ReadSettings settings,
+      Target target,
+      List<List<Object>> rows) {
+    List<PieceReport> reports = new ArrayList<>();
+    for (Piece piece : pieces) {
+      PieceRows opened = PieceRows.open(source, piece, settings, target);
+      try (FileRows file = opened.rows()) {
+        for (Object[] row = file.next(); row != null; row = file.next()) {
+          rows.add(Arrays.asList(row.clone()));
+        }
+        reports.add(opened.place(file.report()));
       }
-      return file.report();
     }
+    return PieceReport.join(pieces.get(0).file(), reports, settings);
   }
 
   private static String show(Object value) {
@@ -185,38 +217,15 @@ public final class Reads {
   }
 
   /** A source of one file. */
-  private record Bytes(byte[] bytes) implements Source {
+  private record Bytes(byte[] bytes) implements Contents {
     @Override
     public InputStream read(SourceFile file, long offset) {
       return new ByteArrayInputStream(bytes, (int) offset, bytes.length);
     }
 
     @Override
-    public String url() {
-      return "mem:/";
+    public String relativePath(SourceFile file) {
+      return file.url().substring("mem:/".length());
     }
-
-    @Override
-    public void listLevel(String folder, Consumer<String> folders, Consumer<SourceFile> files) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void list(String folder, Consumer<SourceFile> files) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public Optional<SourceFile> lookAgain(SourceFile file) {
-      return Optional.of(file);
-    }
-
-    @Override
-    public String key(SourceFile file) {
-      return file.name();
-    }
-
-    @Override
-    public void close() {}
   }
 }

@@ -1,0 +1,68 @@
+package dev.firn.format;
+
+import dev.firn.job.ReadSettings;
+import dev.firn.schema.JoinedSurvey;
+import dev.firn.source.SourceFile;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What came of reading the bytes between two offsets of a file.
+ *
+ * @param headLines how many lines of the file's head were read before them
+ */
+public record PieceReport(FileReport report, long start, long end, long headLines, long lines)
+    implements Serializable {
+  /**
+   * The report that reading the file in one go would give; empty unless the pieces prove it.
+   *
+   * <p>The first piece starts where a record does. If it parses to its end, so does the second, and
+   * so on. A fault may be that of a wrong guess, so only reading the whole file can hold it.
+   */
+  public static Optional<FileReport> join(
+      SourceFile file, List<PieceReport> all, ReadSettings settings) {
+    List<PieceReport> pieces =
+        all.size() == 1 ? all : all.stream().filter(piece -> piece.end > piece.start).toList();
+    long reached = 0;
+    for (PieceReport piece : pieces) {
+      reached = piece.start == reached ? piece.end : -1;
+    }
+    if (reached != file.size()) {
+      return Optional.empty();
+    }
+    return pieces.size() == 1 ? Optional.of(pieces.get(0).report) : addUp(pieces, settings);
+  }
+
+  private static Optional<FileReport> addUp(List<PieceReport> pieces, ReadSettings settings) {
+    JoinedSurvey survey = new JoinedSurvey();
+    long linesBefore = 0;
+    for (PieceReport piece : pieces) {
+      if (!(piece.report instanceof FileReport.Read read)) {
+        return Optional.empty();
+      }
+      survey.add(read.survey(), linesBefore - piece.headLines);
+      linesBefore += piece.lines;
+    }
+    List<FileReport.Read> reads =
+        pieces.stream().map(piece -> (FileReport.Read) piece.report).toList();
+    if (reads.stream().map(read -> read.notes().contains(Decoder.GUESSED)).distinct().count() > 1) {
+      return Optional.empty();
+    }
+    return survey
+        .whole()
+        .filter(whole -> whole.columns().count() <= settings.limits().columns())
+        .map(
+            whole ->
+                new FileReport.Read(
+                    reads.get(0).formats(),
+                    reads.stream().mapToLong(FileReport.Read::rows).sum(),
+                    reads.stream().allMatch(FileReport.Read::complete),
+                    whole,
+                    reads.stream().flatMap(read -> read.notes().stream()).distinct().toList()));
+  }
+
+  public boolean isComplete() {
+    return report instanceof FileReport.Read read && read.complete();
+  }
+}

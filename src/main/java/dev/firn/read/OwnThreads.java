@@ -1,0 +1,91 @@
+package dev.firn.read;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import dev.firn.job.Failure;
+import java.io.Serializable;
+import java.util.List;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** Runs tasks in this JVM, one for each core. */
+final class OwnThreads implements Workers {
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+
+  /** Streams run side by side, and the heap is sized for one task on each core. */
+  private static final Semaphore FREE_CORES = new Semaphore(CORES, true);
+
+  private static final RetryPolicy<Object> TRIES =
+      RetryPolicy.builder()
+          .handleIf(
+              thrown ->
+                  thrown instanceof Exception
+                      && !Failure.of(thrown).needsPerson()
+                      && !Thread.currentThread().isInterrupted())
+          .withMaxAttempts(3)
+          .build();
+
+  static ThreadFactory named(String name) {
+    return work -> {
+      Thread thread = new Thread(work, name);
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
+
+  @Override
+  public int cores() {
+    return CORES;
+  }
+
+  @Override
+  public <I extends Serializable, R extends Serializable> void run(
+      List<I> inputs, Task<I, R> task, Consumer<R> results) {
+    ExecutorService threads = Executors.newFixedThreadPool(CORES, named("firn-task"));
+    CompletionService<I> ended = new ExecutorCompletionService<>(threads);
+    try {
+      inputs.forEach(input -> ended.submit(() -> runOne(input, task, results)));
+      for (int i = 0; i < inputs.size(); i++) {
+        ended.take().get();
+      }
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException unchecked ? unchecked : Failure.of(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Failure.of(e);
+    } finally {
+      stop(threads);
+    }
+  }
+
+  private <I, R> I runOne(I input, Task<I, R> task, Consumer<R> results)
+      throws InterruptedException {
+    FREE_CORES.acquire();
+    try {
+      R result = Failsafe.with(TRIES).get(() -> task.run(input));
+      synchronized (this) {
+        results.accept(result);
+      }
+      return input;
+    } finally {
+      FREE_CORES.release();
+    }
+  }
+
+  /** Tasks that are cut short get the time to delete what they have written. */
+  private static void stop(ExecutorService threads) {
+    threads.shutdownNow();
+    try {
+      threads.awaitTermination(1, TimeUnit.MINUTES);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}
