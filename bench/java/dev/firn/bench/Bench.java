@@ -1,5 +1,6 @@
 package dev.firn.bench;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -7,29 +8,57 @@ import java.util.function.Consumer;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
 
-/** What bench/run starts. It ends with 1 if a target is missed. */
+/** What bench/run starts. It ends with 1 if a target is missed or a part fails. */
 public final class Bench {
   private Bench() {}
 
   public static void main(String[] arguments) {
-    Map<String, Consumer<Scores>> all = new LinkedHashMap<>();
-    all.put("latency", WatchBench::latency);
-    all.put("faults", WatchBench::faults);
-    all.put("endurance", WatchBench::endurance);
-    List<String> chosen = arguments.length == 0 ? List.copyOf(all.keySet()) : List.of(arguments);
+    List<String> chosen = new ArrayList<>(List.of(arguments));
+    boolean trial = chosen.remove("--trial");
+    Map<String, Consumer<Scores>> all = parts(trial ? Sizes.TRIAL : Sizes.FULL);
     if (!all.keySet().containsAll(chosen)) {
-      System.err.println("usage: bench/run [" + String.join("] [", all.keySet()) + "]");
+      System.err.println("usage: bench/run [--trial] [" + String.join("] [", all.keySet()) + "]");
       System.exit(2);
     }
     Configurator.setRootLevel(Level.OFF);
-    Scores scores = new Scores();
-    int code = 1;
-    try {
-      chosen.forEach(name -> all.get(name).accept(scores));
-      code = scores.allMet() ? 0 : 1;
-    } catch (RuntimeException | AssertionError e) {
-      e.printStackTrace();
+    Scores scores = new Scores(!trial);
+    boolean failed = false;
+    for (String name : chosen.isEmpty() ? all.keySet() : chosen) {
+      try {
+        all.get(name).accept(scores);
+      } catch (RuntimeException | AssertionError e) {
+        System.out.println(name + ": FAILED");
+        e.printStackTrace();
+        failed = true;
+      }
     }
-    System.exit(code); // Which stops the servers.
+    System.exit(scores.allMet() && !failed ? 0 : 1); // Which stops the servers.
+  }
+
+  private static Map<String, Consumer<Scores>> parts(Sizes sizes) {
+    PeerBench peers = new PeerBench(sizes);
+    ScaleBench scale = new ScaleBench(sizes);
+    Map<String, Consumer<Scores>> all = new LinkedHashMap<>();
+    all.put("first-load", peers::firstLoad);
+    all.put("existing", peers::existingTable);
+    all.put("gzip", peers::gzip);
+    all.put("json", peers::json);
+    all.put("parquet", peers::parquet);
+    all.put("small-files", peers::smallFiles);
+    all.put("forty-rows", peers::fortyRows);
+    all.put("nothing-new", peers::nothingNew);
+    all.put("large-file", scale::oneLargeFile);
+    all.put("more-rows", scale::rows);
+    all.put("more-files", scale::files);
+    all.put("more-streams", scale::streams);
+    all.put("million-files", new HistoryBench(sizes)::millionFiles);
+    // From here on servers are running, which would take time from the parts above.
+    all.put("minio", peers::minio);
+    all.put("distant-files", peers::distantFiles);
+    all.put("requests", new RequestBench(sizes)::count);
+    all.put("latency", WatchBench::latency);
+    all.put("faults", WatchBench::faults);
+    all.put("endurance", WatchBench::endurance);
+    return all;
   }
 }

@@ -5,21 +5,35 @@ import java.util.Locale;
 
 /** Prints figures, and holds them to their targets. */
 final class Scores {
+  private final boolean judged;
   private boolean allMet = true;
+
+  /** The figures of a trial are not judged, as the targets are for the full sizes. */
+  Scores(boolean judged) {
+    this.judged = judged;
+  }
 
   void show(String what, double figure) {
     System.out.printf(Locale.ROOT, "%-64s %9.2f%n", what, figure);
   }
 
   void atMost(double target, String what, double figure) {
-    allMet &= figure <= target;
+    judge(what, figure, figure <= target, "at most " + target);
+  }
+
+  void atLeast(double target, String what, double figure) {
+    judge(what, figure, figure >= target, "at least " + target);
+  }
+
+  void exactly(long target, String what, double figure) {
+    judge(what, figure, figure == target, "exactly " + target);
+  }
+
+  private void judge(String what, double figure, boolean met, String target) {
+    allMet &= met || !judged;
+    String verdict = met ? "met" : "MISSED";
     System.out.printf(
-        Locale.ROOT,
-        "%-64s %9.2f  %s (at most %s)%n",
-        what,
-        figure,
-        figure <= target ? "met" : "MISSED",
-        target);
+        Locale.ROOT, "%-64s %9.2f  %s (%s)%n", what, figure, judged ? verdict : "trial", target);
   }
 
   boolean allMet() {

@@ -1,0 +1,82 @@
+package dev.firn.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.firn.catalog.Lake;
+import dev.firn.cursor.CursorIndex;
+import dev.firn.cursor.CursorTable;
+import dev.firn.cursor.Entry;
+import dev.firn.cursor.TableKey;
+import dev.firn.testing.Programs;
+import dev.firn.write.Pin;
+import java.nio.file.Files;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A sync that finds three new files after a million old ones. Only the first of the old ones was
+ * really loaded: the others are in the listing and the cursor, and have no rows.
+ */
+record HistoryBench(Sizes sizes) {
+  private static final String HEAP = "-Xmx1g";
+  private static final int NEW_FILES = 3;
+  private static final int BATCH_FILES = 50_000;
+
+  void millionFiles(Scores scores) {
+    int old = sizes.of(1_000_000);
+    Input real = new Input(Input.Format.CSV, 1 + NEW_FILES, 200);
+    try (GeneratedBucket bucket = new GeneratedBucket();
+        Warehouse warehouse = Warehouse.local()) {
+      ProcessBuilder sync =
+          Launch.firn(Origin.inBucket(GeneratedBucket.NAME, bucket.endpoint()), warehouse, HEAP);
+      bucket.put(content(real, 0));
+      Programs.run(sync).expect(0);
+      bucket.growTo(old);
+      recordAsLoaded(warehouse.lake(), bucket, old, real.rows());
+      listAlone(bucket, old); // Whoever came first would wait while the bucket's code is compiled.
+
+      double listing = listAlone(bucket, old);
+      scores.show("million-files: seconds, the listing alone", listing);
+      scores.show("million-files: seconds, firn with nothing new", Timed.run(sync).ofSync(old, 0));
+      IntStream.rangeClosed(1, NEW_FILES).forEach(number -> bucket.put(content(real, number)));
+      double firn = Timed.run(sync).ofSync(old + NEW_FILES, NEW_FILES);
+      warehouse.expect(real.streamNames(), real.totals());
+      scores.show("million-files: seconds, firn with 3 new, in a 1 GB heap", firn);
+      scores.atMost(2, "million-files: firn's time over the listing's", firn / listing);
+    }
+  }
+
+  private static byte[] content(Input input, int number) {
+    return Programs.unchecked(
+        () -> Files.readAllBytes(InputFiles.under(InputFiles.folder(input)).get(number)));
+  }
+
+  /** As a backfill would: in batches of the default size, with the upkeep that follows each. */
+  private static void recordAsLoaded(Lake lake, GeneratedBucket bucket, int files, int rows) {
+    CursorTable cursor = new CursorTable(lake);
+    CursorIndex index = cursor.read(TableKey.of(Input.STREAM, Pin.take(lake, Input.STREAM)), null);
+    for (int first = 1; first < files; first += BATCH_FILES) {
+      Instant batch = index.nextBatchTime(Instant.now());
+      cursor.record(
+          index,
+          IntStream.range(first, Math.min(files, first + BATCH_FILES))
+              .mapToObj(number -> new Entry.Loaded(bucket.file(number), rows, batch))
+              .toList());
+      cursor.tidy();
+    }
+  }
+
+  private static double listAlone(GeneratedBucket bucket, int expected) {
+    Timed run =
+        Timed.run(
+            Launch.java(
+                List.of(HEAP),
+                ListingAlone.class,
+                bucket.endpoint().toString(),
+                GeneratedBucket.NAME,
+                Origin.PREFIX));
+    assertThat(run.output().out().strip()).isEqualTo(String.valueOf(expected));
+    return run.seconds();
+  }
+}

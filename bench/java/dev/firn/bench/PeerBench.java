@@ -1,0 +1,104 @@
+package dev.firn.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.firn.bench.Input.Format;
+import dev.firn.bench.Workload.Setting;
+import dev.firn.testing.Programs;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+
+/** firn beside the script that it replaces, and beside DuckDB, which does less than either. */
+record PeerBench(Sizes sizes) {
+  private static final String INFERRING = "the inferring script";
+  private static final String FASTER = ": times as fast as the script";
+  private static final Workload TINY = new Workload(Input.FORTY_ROWS, Setting.LOCAL, 3);
+
+  void firstLoad(Scores scores) {
+    Workload work = new Workload(sizes.tenMillionRows());
+    hold(scores, 2.5, "first-load", work);
+    showFloor(scores, "first-load", work);
+  }
+
+  void existingTable(Scores scores) {
+    hold(scores, 2.2, "existing", new Workload(sizes.tenMillionRows(), Setting.EXISTING_TABLE));
+  }
+
+  void gzip(Scores scores) {
+    show(scores, "gzip", new Workload(sizes.tenMillionRows().as(Format.GZIP_CSV)));
+  }
+
+  void minio(Scores scores) {
+    show(scores, "minio", new Workload(sizes.tenMillionRows(), Setting.MINIO));
+  }
+
+  void smallFiles(Scores scores) {
+    Workload work = new Workload(sizes.smallFiles(5000));
+    hold(scores, 3.5, "small-files", work);
+    showFloor(scores, "small-files", work);
+  }
+
+  void distantFiles(Scores scores) {
+    hold(scores, 8, "distant-files", new Workload(sizes.smallFiles(5000), Setting.DISTANT_MINIO));
+  }
+
+  void json(Scores scores) {
+    hold(scores, 2, "json", new Workload(sizes.tenMillionRows().as(Format.JSON_LINES)));
+  }
+
+  void parquet(Scores scores) {
+    hold(scores, 0.9, "parquet", new Workload(sizes.tenMillionRows().as(Format.PARQUET)));
+  }
+
+  void fortyRows(Scores scores) {
+    hold(scores, 1.7, "forty-rows", TINY);
+  }
+
+  void nothingNew(Scores scores) {
+    double firn;
+    try (Warehouse warehouse = Warehouse.local()) {
+      ProcessBuilder sync =
+          Launch.firn(Origin.local(InputFiles.folder(TINY.input())), warehouse, Launch.HEAP);
+      Programs.run(sync).expect(0);
+      firn =
+          Scores.median(
+              Stream.generate(() -> Timed.run(sync).ofSync(1, 0)).limit(TINY.runs()).toList());
+      warehouse.expect(TINY.input().streamNames(), TINY.input().totals());
+    }
+    double script = Contestant.SCRIPT.seconds(TINY);
+    scores.show("nothing-new: seconds, firn", firn);
+    scores.show("nothing-new: seconds, " + INFERRING + " on 40 rows", script);
+    scores.atMost(0.2, "nothing-new: firn's time over the script's", firn / script);
+  }
+
+  private static void hold(Scores scores, double target, String part, Workload work) {
+    scores.atLeast(target, part + FASTER, race(scores, part, work));
+  }
+
+  private static void show(Scores scores, String part, Workload work) {
+    scores.show(part + FASTER, race(scores, part, work));
+  }
+
+  /** Shows both times, and gives the script's over firn's. */
+  private static double race(Scores scores, String part, Workload work) {
+    double firn = Contestant.FIRN.seconds(work);
+    scores.show(part + ": seconds, firn", firn);
+    double script = Contestant.SCRIPT.seconds(work);
+    String peer =
+        work.setting() == Setting.EXISTING_TABLE ? "the script given the schema" : INFERRING;
+    scores.show(part + ": seconds, " + peer, script);
+    return script / firn;
+  }
+
+  private static void showFloor(Scores scores, String part, Workload work) {
+    Path files = InputFiles.folder(work.input()).resolve(Input.STREAM);
+    Path parquet = Programs.scratch().resolve("orders.parquet");
+    double floor = Timed.run(DuckDb.load(files, parquet)).seconds();
+    assertThat(DuckDb.totals(List.of(parquet))).isEqualTo(work.input().totals());
+    FileUtils.deleteQuietly(parquet.toFile());
+    scores.show(part + ": seconds, DuckDB to plain Parquet", floor);
+    scores.show(part + ": firn's time over DuckDB's", Contestant.FIRN.seconds(work) / floor);
+  }
+}

@@ -1,0 +1,41 @@
+package dev.firn.bench;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** The count of some orders and a sum for each column, which a load must keep. */
+record Totals(List<Long> sums) {
+  /** The same figures in DuckDB's SQL, whichever types a contestant has chosen. */
+  static final String SQL =
+      """
+      count(*), sum(id), sum(customer_id), sum(strlen(status)), sum(quantity),
+      sum((price * 100)::bigint), sum(epoch_ms(created_at::timestamptz) // 1000), sum(strlen(note))
+      """;
+
+  /** Of the orders with ids from 1 to this. */
+  static Totals ofFirst(long rows, boolean lineBreaks) {
+    long[] sums = new long[8];
+    for (long id = 1; id <= rows; id++) {
+      Order order = Order.of(id, lineBreaks);
+      sums[0]++;
+      sums[1] += order.id();
+      sums[2] += order.customer();
+      sums[3] += order.status().length();
+      sums[4] += order.quantity();
+      sums[5] += order.cents();
+      sums[6] += order.epochSecond();
+      sums[7] += order.note().length();
+    }
+    return new Totals(LongStream.of(sums).boxed().toList());
+  }
+
+  Totals plus(Totals other) {
+    return new Totals(
+        IntStream.range(0, sums.size()).mapToObj(i -> sums.get(i) + other.sums.get(i)).toList());
+  }
+
+  Totals times(int copies) {
+    return new Totals(sums.stream().map(sum -> sum * copies).toList());
+  }
+}

@@ -1,0 +1,108 @@
+package dev.firn.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.firn.catalog.DataFiles;
+import dev.firn.catalog.Lake;
+import dev.firn.job.Destination;
+import dev.firn.testing.Programs;
+import dev.firn.testing.RestCatalog;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.commons.io.FileUtils;
+import org.apache.iceberg.Table;
+
+/**
+ * A new, empty namespace for one contestant to write to. Closing it frees the disk.
+ *
+ * @param settings the destination of firn's job
+ * @param catalogProperties the same for the script
+ * @param lake the bench's own way in, past any proxy
+ */
+record Warehouse(
+    Map<String, Object> settings, Map<String, String> catalogProperties, Lake lake, Path folder)
+    implements AutoCloseable {
+  /** A JDBC catalog keeps its tables under its name, so the script takes firn's. */
+  static final String CATALOG = "firn";
+
+  static Warehouse local() {
+    Path folder = Programs.scratch();
+    return new Warehouse(
+        Map.of("warehouse", folder.toString(), "namespace", "bench"),
+        Map.of(
+            "type",
+            "jdbc",
+            "uri",
+            "jdbc:sqlite:" + folder.resolve("catalog.db"),
+            "jdbc.schema-version",
+            "V1",
+            "warehouse",
+            "file://" + folder),
+        withNamespace(Lake.open(new Destination.Local(folder, Map.of()), "bench")),
+        folder);
+  }
+
+  /** Iceberg's REST server and MinIO, or proxies in front of them. */
+  static Warehouse rest(URI catalog, URI storage) {
+    String namespace = "bench_" + UUID.randomUUID().toString().substring(0, 8);
+    Map<String, String> properties = new HashMap<>(RestCatalog.storageProperties());
+    properties.put("s3.endpoint", storage.toString());
+    Map<String, Object> settings = RestCatalog.destination(namespace);
+    settings.putAll(Map.of("uri", catalog.toString(), "properties", Map.copyOf(properties)));
+    properties.putAll(
+        Map.of(
+            "type", "rest",
+            "uri", catalog.toString(),
+            "client.region", "us-east-1",
+            "s3.path-style-access", "true"));
+    return new Warehouse(
+        settings, properties, withNamespace(RestCatalog.open(namespace)), Programs.scratch());
+  }
+
+  private static Lake withNamespace(Lake lake) {
+    lake.createNamespace();
+    return lake;
+  }
+
+  /** Fails unless the tables, taken together, have these rows. */
+  void expect(List<String> tables, Totals expected) {
+    List<Path> files = new ArrayList<>();
+    for (String name : tables) {
+      Table table = lake.load(name).orElseThrow();
+      DataFiles.forEach(table.newScan(), task -> files.add(onDisk(table, task.file().location())));
+    }
+    assertThat(DuckDb.totals(files)).as("the count and sums of %s", tables).isEqualTo(expected);
+  }
+
+  /** DuckDB would need an extension to read from S3. */
+  private Path onDisk(Table table, String location) {
+    if (location.startsWith("file:")) {
+      return Path.of(location.replaceFirst("^file:/*", "/"));
+    }
+    Path copy = folder.resolve(UUID.randomUUID() + ".parquet");
+    return Programs.unchecked(
+        () -> {
+          try (InputStream in = table.io().newInputFile(location).newStream()) {
+            Files.copy(in, copy);
+            return copy;
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    try (lake) {
+      if (!settings.containsKey("warehouse")) {
+        lake.drop(Input.STREAM, true);
+      }
+    }
+    FileUtils.deleteQuietly(folder.toFile());
+  }
+}
