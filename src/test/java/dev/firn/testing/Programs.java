@@ -99,7 +99,7 @@ public final class Programs {
   }
 
   /** Starts a server, waits until the address answers, and stops it when the tests end. */
-  static Process serve(ProcessBuilder command, URI ready) {
+  public static Process serve(ProcessBuilder command, URI ready) {
     Path log = scratch().resolve("server.log");
     Process process =
         unchecked(() -> command.redirectErrorStream(true).redirectOutput(log.toFile()).start());
@@ -125,7 +125,7 @@ public final class Programs {
     }
   }
 
-  static void stop(Process process) {
+  public static void stop(Process process) {
     process.descendants().forEach(ProcessHandle::destroyForcibly);
     process.destroyForcibly();
   }
@@ -134,7 +134,7 @@ public final class Programs {
     return Path.of(System.getProperty("java.home"), "bin", "java").toString();
   }
 
-  static int freePort() {
+  public static int freePort() {
     return unchecked(
         () -> {
           try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {

@@ -1,0 +1,277 @@
+package dev.firn.bench;
+
+import static dev.firn.bench.SoakFiles.ROWS_PER_MEGABYTE;
+
+import dev.firn.bench.SoakFiles.Audit;
+import dev.firn.bench.SoakFiles.Format;
+import dev.firn.bench.SoakFiles.Upload;
+import dev.firn.bench.SoakRun.Ending;
+import dev.firn.bench.SoakRun.Result;
+import dev.firn.testing.Programs;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * Three lanes of runs load one bucket side by side, through faults, while files keep arriving.
+ * SOAK_SEED repeats a soak's choices, though not its timing, and SOAK_SECONDS sets for how long
+ * runs are started.
+ */
+final class SoakBench {
+  private static final int FAULTS = 200;
+  private static final int KILLS = 30;
+  private static final int HUGE_FILES = 2;
+
+  /** How far past its length a soak may go on, to reach its numbers on a slow machine. */
+  private static final double OVERTIME = 1.2;
+
+  private static final List<SoakFault> AIMED_KILLS =
+      List.of(
+          SoakFault.KILL_IN_UPLOAD,
+          SoakFault.KILL_IN_COMMIT,
+          SoakFault.KILL_AFTER_COMMIT,
+          SoakFault.KILL_IN_RECORD);
+
+  private static final String ORDERS = "orders";
+  private static final String HUGE = "huge";
+
+  /** Only the cluster loads this stream, or rivals would leave its executors nothing to do. */
+  private static final String SPREAD = "spread";
+
+  private static final List<String> LOCAL_STREAMS = List.of(ORDERS, HUGE);
+  private static final List<String> STREAMS = List.of(ORDERS, HUGE, SPREAD);
+
+  private final SoakFiles files = new SoakFiles();
+  private final SoakTally tally = new SoakTally();
+
+  /** Each sync that is under way, with those that have ended since it began. */
+  private final Map<SoakRun, List<SoakRun>> running = new ConcurrentHashMap<>();
+
+  private final List<Result> results = new CopyOnWriteArrayList<>();
+  private final List<Audit> promises = new CopyOnWriteArrayList<>();
+  private final AtomicInteger aimedKills = new AtomicInteger();
+  private final Duration length;
+  private final long start = System.nanoTime();
+
+  private SoakBench(Duration length) {
+    this.length = length;
+  }
+
+  static void run(Scores scores) {
+    long seed = setting("SOAK_SEED", new Random().nextInt(1_000_000));
+    scores.show("soak: seed", seed);
+    SoakBench soak = new SoakBench(Duration.ofSeconds(setting("SOAK_SECONDS", 380)));
+    Random random = new Random(seed);
+    soak.storm(random);
+    soak.settle(scores, random);
+    soak.scoreFaults(scores);
+    soak.scoreRuns(scores);
+    scores.show("soak: minutes", soak.elapsed().toSeconds() / 60.0);
+  }
+
+  private static long setting(String name, long otherwise) {
+    return Long.parseLong(Objects.toString(System.getenv(name), String.valueOf(otherwise)));
+  }
+
+  private void storm(Random random) {
+    files.fillAPage(ORDERS);
+    files.upload(ORDERS, Format.CSV, 1);
+    files.upload(HUGE, Format.CSV, 3 * ROWS_PER_MEGABYTE);
+    List<CompletableFuture<Void>> lanes =
+        Stream.<Consumer<Random>>of(this::arrivals, this::kills, this::kills, this::others)
+            .map(
+                lane -> {
+                  Random own = new Random(random.nextLong());
+                  return CompletableFuture.runAsync(() -> lane.accept(own), Programs.OWN_THREAD);
+                })
+            .toList();
+    CompletableFuture.allOf(lanes.toArray(CompletableFuture[]::new)).join();
+  }
+
+  private void arrivals(Random random) {
+    int huge = 0;
+    while (goesOn()) {
+      Format format = Format.values()[random.nextInt(Format.values().length)];
+      int rows = random.nextInt(25) == 0 ? 3 * ROWS_PER_MEGABYTE : random.nextInt(1, 50);
+      files.upload(ORDERS, format, rows);
+      if (progress() * (HUGE_FILES + 1) > huge + 1 && huge < HUGE_FILES) {
+        files.upload(HUGE, Format.CSV, 42 * ROWS_PER_MEGABYTE);
+        huge++;
+      }
+      Programs.pause(Duration.ofMillis(random.nextInt(3000)));
+    }
+  }
+
+  /** Kills at random times cost least, so they make up for a slow machine. */
+  private void kills(Random random) {
+    while (goesOn()) {
+      double lead = tally.kills() - progress() * (KILLS + 2);
+      List<String> streams = lead > -2 && random.nextInt(3) == 0 ? LOCAL_STREAMS : List.of(ORDERS);
+      if (lead > 2) {
+        sync(random, streams, run -> run);
+      } else if (random.nextInt(10) < (lead < -4 ? 7 : 2)) {
+        sync(random, streams, run -> run.killed(SoakFault.KILL_AT_RANDOM));
+      } else {
+        SoakFault moment = AIMED_KILLS.get(aimedKills.getAndIncrement() % AIMED_KILLS.size());
+        sync(random, streams, run -> run.killed(moment));
+      }
+    }
+  }
+
+  private void others(Random random) {
+    onCluster(random);
+    List<Runnable> turns =
+        List.of(
+            () -> sync(random, LOCAL_STREAMS, SoakRun::withLongStall),
+            () -> compact(random, run -> run),
+            () -> sync(random, LOCAL_STREAMS, SoakRun::withLongStall),
+            // A compaction records no batch.
+            () -> compact(random, run -> run.killed(AIMED_KILLS.get(random.nextInt(3)))));
+    for (int turn = 0; goesOn(); turn++) {
+      turns.get(turn % turns.size()).run();
+    }
+  }
+
+  /**
+   * The first data file is the quick task's, and the second that of the straggler or its copy. Both
+   * executors die then, as the proxy cannot tell which of them is sending it.
+   */
+  private void onCluster(Random random) {
+    for (int i = 0; i < 4; i++) {
+      files.upload(SPREAD, Format.CSV, 2 * ROWS_PER_MEGABYTE);
+    }
+    try (SoakCluster cluster = new SoakCluster()) {
+      AtomicInteger uploads = new AtomicInteger();
+      Runnable killAtSecond =
+          () -> {
+            if (uploads.incrementAndGet() == 2) {
+              tally.add(SoakFault.EXECUTOR_KILL, cluster.killExecutors());
+            }
+          };
+      sync(
+          random,
+          List.of(SPREAD),
+          run ->
+              run.jvmOptions(cluster.driverOptions())
+                  .atSource(new SoakStraggler(new Random(random.nextLong())))
+                  .inUpload(killAtSecond));
+      tally.set(SoakFault.SPECULATION, cluster.speculativeTasks());
+    }
+  }
+
+  private void compact(Random random, UnaryOperator<SoakRun> plan) {
+    launch(random, "compact", List.of(ORDERS), run -> plan.apply(run.withFaults()));
+    tally.set(SoakFault.COMPACTION, files.compactions(ORDERS));
+  }
+
+  /** Holds a sync that exits with 0 to its promise, for the files that were there before it. */
+  private void sync(Random random, List<String> streams, UnaryOperator<SoakRun> plan) {
+    List<Upload> due = files.uploaded();
+    if (launch(random, "sync", streams, run -> plan.apply(run.withFaults())).exitedWith(0)) {
+      promises.add(
+          streams.stream()
+              .map(stream -> files.auditIds(stream, due))
+              .reduce(Audit.CLEAN, Audit::plus));
+    }
+  }
+
+  private Result launch(
+      Random random, String command, List<String> streams, UnaryOperator<SoakRun> plan) {
+    long began = elapsed().toSeconds();
+    try (SoakRun run = new SoakRun(files, tally, new Random(random.nextLong()))) {
+      if (command.equals("sync")) {
+        running.put(run, new CopyOnWriteArrayList<>());
+      }
+      List<String> options = streams.stream().map(stream -> "--stream=" + stream).toList();
+      Result result = plan.apply(run).run(command, options);
+      countRivalry(run);
+      results.add(result);
+      System.err.printf(
+          "soak: %d to %d s, %s %s: %s, %d%n",
+          began, elapsed().toSeconds(), command, streams, result.ending(), result.output().code());
+      if (result.ending() != Ending.KILLED && !result.exitedWith(0)) {
+        System.err.print((result.output().out() + result.output().err()).indent(4));
+      }
+      return result;
+    }
+  }
+
+  private void countRivalry(SoakRun ended) {
+    List<SoakRun> beside = running.remove(ended);
+    if (beside != null) {
+      running.values().forEach(others -> others.add(ended));
+      boolean shared =
+          Stream.concat(beside.stream(), running.keySet().stream())
+              .anyMatch(
+                  other -> !Collections.disjoint(ended.tablesWritten(), other.tablesWritten()));
+      tally.add(SoakFault.RIVAL, shared ? 1 : 0);
+    }
+  }
+
+  private void settle(Scores scores, Random random) {
+    for (String command : List.of("sync", "verify")) {
+      scores.atMost(
+          0,
+          "soak: exit code of a last %s, without faults".formatted(command),
+          launch(random, command, STREAMS, run -> run).output().code());
+    }
+    Audit audit = STREAMS.stream().map(files::auditValues).reduce(Audit.CLEAN, Audit::plus);
+    scores.show("soak: files", files.uploaded().size());
+    scores.show("soak: rows", files.uploaded().stream().mapToLong(Upload::rows).sum());
+    scores.atMost(0, "soak: rows lost", audit.lost());
+    scores.atMost(0, "soak: rows doubled", audit.doubled());
+    scores.atMost(0, "soak: rows with a wrong value", audit.wrong());
+    scores.atMost(0, "soak: files held at any time", files.everHeld());
+  }
+
+  private void scoreFaults(Scores scores) {
+    for (SoakFault fault : SoakFault.values()) {
+      scores.atLeast(1, "soak: " + fault.words, tally.of(fault));
+    }
+    scores.atLeast(FAULTS, "soak: faults in all", tally.total());
+    scores.atLeast(KILLS, "soak: kills among them", tally.kills());
+  }
+
+  private void scoreRuns(Scores scores) {
+    scores.show("soak: runs", results.size());
+    scores.show("soak: runs that exited with 1", runs(result -> result.exitedWith(1)));
+    scores.atMost(0, "soak: runs that hung", runs(result -> result.ending() == Ending.HUNG));
+    scores.atMost(
+        0,
+        "soak: runs that exited with neither 0 nor 1",
+        runs(result -> result.ending() == Ending.EXITED && result.output().code() > 1));
+    scores.atLeast(1, "soak: syncs that exited with 0 amid faults", promises.size());
+    scores.atMost(
+        0,
+        "soak: of those, with an earlier file not there once",
+        promises.stream().filter(audit -> !audit.equals(Audit.CLEAN)).count());
+  }
+
+  private long runs(Predicate<Result> counted) {
+    return results.stream().filter(counted).count();
+  }
+
+  private boolean goesOn() {
+    boolean enough = tally.kills() >= KILLS && tally.total() >= FAULTS && tally.hasEveryKind();
+    return progress() < (enough ? 1 : OVERTIME);
+  }
+
+  private Duration elapsed() {
+    return Duration.ofNanos(System.nanoTime() - start);
+  }
+
+  private double progress() {
+    return (double) elapsed().toMillis() / length.toMillis();
+  }
+}

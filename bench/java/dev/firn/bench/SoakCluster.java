@@ -1,0 +1,117 @@
+package dev.firn.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.firn.testing.Programs;
+import java.io.File;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+
+/**
+ * Spark's standalone master and two workers, run from this JVM's class path so that they have the
+ * very Spark of ./firn, which is their driver.
+ */
+final class SoakCluster implements AutoCloseable {
+  private static final String QUICK = SoakRun.QUICK_JVM + " -XX:+UseSerialGC";
+  private static final String CLASS_PATH =
+      Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+          .map(entry -> Path.of(entry).toAbsolutePath().toString())
+          .collect(joining(File.pathSeparator));
+
+  private final Path home = Programs.scratch();
+  private final Path events = Programs.scratch();
+  private final int port = Programs.freePort();
+  private final List<Process> daemons = new CopyOnWriteArrayList<>();
+
+  SoakCluster() {
+    // A worker insists on this folder, though executors get their jars from the class path.
+    Programs.unchecked(() -> Files.createDirectory(home.resolve("jars")));
+    start("master.Master", "127.0.0.1", "--port", String.valueOf(port));
+    // Spark never runs a task's speculative copy on the same host, and tells hosts by their names.
+    for (String host : List.of("127.0.0.1", "localhost")) {
+      String work = home.resolve(host).toString();
+      start("worker.Worker", host, "--cores", "1", "--memory", "2g", "--work-dir", work, url());
+    }
+  }
+
+  private String url() {
+    return "spark://127.0.0.1:" + port;
+  }
+
+  private void start(String daemon, String host, String... arguments) {
+    int page = Programs.freePort();
+    List<String> words = new ArrayList<>(List.of(Programs.java(), "-Xmx256m"));
+    words.addAll(List.of(QUICK.split(" ")));
+    words.addAll(List.of("-Dspark.master.rest.enabled=false", "-cp", CLASS_PATH));
+    words.add("org.apache.spark.deploy." + daemon);
+    words.addAll(List.of("--host", host, "--webui-port", String.valueOf(page)));
+    words.addAll(List.of(arguments));
+    ProcessBuilder command = new ProcessBuilder(words);
+    command
+        .environment()
+        .putAll(
+            Map.of(
+                "SPARK_HOME",
+                home.toString(),
+                "SPARK_SCALA_VERSION",
+                "2.13",
+                "SPARK_LOCAL_IP",
+                "127.0.0.1",
+                "SPARK_LOCAL_DIRS",
+                Programs.scratch().toString()));
+    daemons.add(Programs.serve(command, URI.create("http://127.0.0.1:" + page + "/json/")));
+  }
+
+  /** JVM options that make ./firn a driver of this cluster, with speculation on. */
+  String driverOptions() {
+    String options =
+        Stream.of(
+                "master=" + url(),
+                "driver.host=127.0.0.1",
+                "ui.enabled=false",
+                "cores.max=2",
+                "scheduler.minRegisteredResourcesRatio=1",
+                "sql.shuffle.partitions=2",
+                "executor.extraClassPath=" + CLASS_PATH,
+                "executor.extraJavaOptions=" + QUICK,
+                "speculation=true",
+                "speculation.quantile=0.5",
+                "speculation.multiplier=1.1",
+                "speculation.efficiency.enabled=false",
+                "eventLog.enabled=true",
+                "eventLog.compress=false",
+                "eventLog.rolling.enabled=false",
+                "eventLog.dir=" + events)
+            .map(setting -> "\"-Dspark." + setting + "\"")
+            .collect(joining("\n"));
+    return "@" + Programs.unchecked(() -> Files.writeString(home.resolve("options"), options));
+  }
+
+  /** Says how many there were to kill. */
+  long killExecutors() {
+    return daemons.stream()
+        .flatMap(Process::children)
+        .filter(ProcessHandle::destroyForcibly)
+        .count();
+  }
+
+  /** By Spark's own event logs. */
+  long speculativeTasks() {
+    return Stream.of(events.toFile().listFiles((folder, name) -> !name.endsWith(".crc")))
+        .flatMap(log -> Programs.unchecked(() -> Files.readAllLines(log.toPath())).stream())
+        .filter(event -> event.contains("SparkListenerTaskStart"))
+        .filter(event -> event.contains("\"Speculative\":true"))
+        .count();
+  }
+
+  @Override
+  public void close() {
+    daemons.forEach(Programs::stop);
+  }
+}

@@ -1,0 +1,193 @@
+package dev.firn.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.firn.catalog.Lake;
+import dev.firn.schema.Names;
+import dev.firn.testing.Minio;
+import dev.firn.testing.Programs;
+import dev.firn.testing.RestCatalog;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.StreamSupport;
+import java.util.zip.GZIPOutputStream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import software.amazon.awssdk.core.sync.RequestBody;
+import tools.jackson.jr.ob.JSON;
+
+/**
+ * The source files of a soak, and what its tables hold of them. Both are reached round the proxies,
+ * and the tables are read by Iceberg's generic reader.
+ */
+final class SoakFiles {
+  static final int ROWS_PER_MEGABYTE = 4_500;
+
+  /** The job excludes these. */
+  static final String FILLER = "filler";
+
+  private static final int PAGE = 1_000;
+
+  /** A row's id is its file's number times this, plus its position. */
+  private static final long IDS_PER_FILE = 1_000_000;
+
+  enum Format {
+    CSV(".csv"),
+    GZIP(".csv.gz"),
+    JSON_LINES(".jsonl");
+
+    private final String extension;
+
+    Format(String extension) {
+      this.extension = extension;
+    }
+  }
+
+  record Upload(String stream, long number, int rows) {}
+
+  /** Rows that are missing, that are there again, and that no file has in that form. */
+  record Audit(long lost, long doubled, long wrong) {
+    static final Audit CLEAN = new Audit(0, 0, 0);
+
+    Audit plus(Audit other) {
+      return new Audit(lost + other.lost, doubled + other.doubled, wrong + other.wrong);
+    }
+  }
+
+  private final Minio minio = Minio.get();
+  final String bucket = minio.newBucket();
+  final String namespace = Names.clean(bucket);
+  private final Lake lake = RestCatalog.open(namespace);
+  private final AtomicInteger numbers = new AtomicInteger();
+  private final Map<Long, Upload> begun = new ConcurrentHashMap<>();
+  private final List<Upload> finished = new CopyOnWriteArrayList<>();
+
+  void upload(String stream, Format format, int rows) {
+    Upload upload = new Upload(stream, numbers.incrementAndGet(), rows);
+    // The names are out of order, so that a new file can turn up on any page of a listing.
+    String key =
+        "data/%s/%02d-%d%s"
+            .formatted(stream, upload.number() * 37 % 100, upload.number(), format.extension);
+    byte[] content = Programs.unchecked(() -> content(upload, format));
+    begun.put(upload.number(), upload);
+    minio.s3().putObject(put -> put.bucket(bucket).key(key), RequestBody.fromBytes(content));
+    finished.add(upload);
+  }
+
+  /** Spreads a stream's files over two pages of a listing, with objects that need no reading. */
+  void fillAPage(String stream) {
+    for (int i = 0; i < PAGE; i++) {
+      minio.put(bucket, "data/%s/%02d-%d.%s".formatted(stream, i % 100, i, FILLER), "x");
+    }
+  }
+
+  List<Upload> uploaded() {
+    return List.copyOf(finished);
+  }
+
+  private static byte[] content(Upload upload, Format format) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (OutputStream out = format == Format.GZIP ? new GZIPOutputStream(bytes) : bytes) {
+      out.write((format == Format.JSON_LINES ? "" : "id,note\n").getBytes(UTF_8));
+      for (int row = 0; row < upload.rows(); row++) {
+        long id = upload.number() * IDS_PER_FILE + row;
+        String line =
+            format == Format.JSON_LINES
+                ? JSON.std.asString(Map.of("id", id, "note", note(id)))
+                : id + ",\"" + note(id).replace("\"", "\"\"") + "\"";
+        out.write((line + "\n").getBytes(UTF_8));
+      }
+    }
+    return bytes.toByteArray();
+  }
+
+  /** Its second line looks like a row, to a reader that starts in the wrong place. */
+  private static String note(long id) {
+    byte[] noise = new byte[88];
+    new SplittableRandom(id).nextBytes(noise);
+    return "caffè \"" + id + "\"\n" + id + ",x" + HexFormat.of().formatHex(noise);
+  }
+
+  /** Holds a stream's table to the files that are due, by its ids alone. */
+  Audit auditIds(String stream, List<Upload> due) {
+    return audit(stream, due, false);
+  }
+
+  Audit auditValues(String stream) {
+    return audit(stream, uploaded(), true);
+  }
+
+  private Audit audit(String stream, List<Upload> due, boolean withNotes) {
+    Map<Long, BitSet> seen = new HashMap<>();
+    AtomicInteger doubled = new AtomicInteger();
+    AtomicInteger wrong = new AtomicInteger();
+    scan(
+        stream,
+        withNotes ? List.of("id", "note") : List.of("id"),
+        row -> {
+          long id = row.getField("id") instanceof Long value ? value : 0;
+          Upload file = begun.get(id / IDS_PER_FILE);
+          int position = (int) (id % IDS_PER_FILE);
+          if (file == null
+              || !file.stream().equals(stream)
+              || position >= file.rows()
+              || (withNotes && !note(id).equals(row.getField("note")))) {
+            wrong.incrementAndGet();
+            return;
+          }
+          BitSet positions = seen.computeIfAbsent(file.number(), number -> new BitSet());
+          doubled.addAndGet(positions.get(position) ? 1 : 0);
+          positions.set(position);
+        });
+    long lost =
+        due.stream()
+            .filter(file -> file.stream().equals(stream))
+            .mapToLong(
+                file -> file.rows() - seen.getOrDefault(file.number(), new BitSet()).cardinality())
+            .sum();
+    return new Audit(lost, doubled.get(), wrong.get());
+  }
+
+  /** The files that were held at any time, even if they loaded later. */
+  long everHeld() {
+    return RestCatalog.rows(lake, "firn_files").stream()
+        .filter(entry -> "held".equals(entry.getField("state")))
+        .map(entry -> entry.getField("file"))
+        .distinct()
+        .count();
+  }
+
+  long compactions(String stream) {
+    return lake.load(stream).stream()
+        .flatMap(table -> StreamSupport.stream(table.snapshots().spliterator(), false))
+        .filter(snapshot -> snapshot.operation().equals("replace"))
+        .filter(snapshot -> snapshot.summary().containsKey("deleted-data-files"))
+        .count();
+  }
+
+  private void scan(String stream, List<String> columns, Consumer<Record> action) {
+    lake.load(stream).ifPresent(table -> scan(table, columns, action));
+  }
+
+  private static void scan(Table table, List<String> columns, Consumer<Record> action) {
+    try (CloseableIterable<Record> rows = IcebergGenerics.read(table).select(columns).build()) {
+      rows.forEach(action);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
