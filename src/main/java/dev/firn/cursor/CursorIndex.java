@@ -60,10 +60,10 @@ public final class CursorIndex {
 
   void add(Recorded recorded) {
     if (recorded.entry() instanceof Entry.Loaded loaded) {
-      files.update(loaded.url(), file -> file.add(Load.of(loaded)));
+      files.add(loaded.url(), Load.of(loaded));
       moveMark(loaded.batch());
     } else if (recorded.entry() instanceof Entry.Adopted adopted) {
-      files.update(adopted.file().url(), file -> file.add(Load.of(adopted, recorded.at())));
+      files.add(adopted.file().url(), Load.of(adopted, recorded.at()));
     } else if (recorded.entry() instanceof Entry.Marker marker) {
       addMarker(marker);
     } else if (recorded.entry() instanceof Entry.Removed removed) {
@@ -125,6 +125,9 @@ public final class CursorIndex {
   }
 
   public Standing standing(SourceFile file, Conditions conditions, OnRewrite onRewrite) {
+    if (files.isSimplyLoaded(file.url(), file.version())) {
+      return Standing.Done.LOADED;
+    }
     FileHistory history = files.of(file.url());
     if (history.isUnloaded(file.version())) {
       return Standing.Done.UNLOADED;

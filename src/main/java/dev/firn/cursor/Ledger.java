@@ -26,6 +26,23 @@ public final class Ledger {
     return known != null ? known : new FileHistory(plain.get(url), lastRefresh);
   }
 
+  /** A history is made only for a file that has had something before. */
+  void add(String url, Load load) {
+    boolean first =
+        !load.batch().isBefore(lastRefresh)
+            && !eventful.containsKey(url)
+            && plain.putIfAbsent(url, load) == null;
+    if (!first) {
+      update(url, file -> file.add(load));
+    }
+  }
+
+  /** Whether one load of this version, with rows, is all that has happened to the file. */
+  boolean isSimplyLoaded(String url, String version) {
+    Load only = plain.get(url);
+    return only != null && only.hasRows() && only.version().equals(version);
+  }
+
   void update(String url, Consumer<FileHistory> change) {
     FileHistory file = of(url);
     change.accept(file);

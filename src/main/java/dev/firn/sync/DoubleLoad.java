@@ -33,14 +33,14 @@ final class DoubleLoad {
           "all that %s has was loaded from outside %s, such as %s"
               .formatted(pin.name(), source.url(), anyLoaded.get()));
     }
-    long loaded = index.loadedUrls().filter(url -> stream.holds(source, url)).count();
+    boolean noneOfItsOwn = index.loadedUrls().noneMatch(url -> stream.holds(source, url));
     // Streams share a table only when told to. Otherwise the folder has been renamed or moved.
-    if (loaded == 0 && !stream.tableIsNamed()) {
+    if (noneOfItsOwn && !stream.tableIsNamed()) {
       return Optional.of(
           "all that %s has was loaded from another folder, such as %s"
               .formatted(pin.name(), anyLoaded.get()));
     }
-    if (loaded == 0) {
+    if (noneOfItsOwn) {
       return Copies.originOfMost(pending, source, stream, index)
           .map(
               folder ->
@@ -48,8 +48,10 @@ final class DoubleLoad {
                       + folder);
     }
     Optional<String> stray =
-        index.loadedUrls().filter(url -> isElsewhere(source, stream, url)).findAny();
-    if (stray.isPresent() && index.isInDoubt(stream.name())) {
+        index.isInDoubt(stream.name())
+            ? index.loadedUrls().filter(url -> isElsewhere(source, stream, url)).findAny()
+            : Optional.empty();
+    if (stray.isPresent()) {
       return Optional.of(
           "the cursor was rebuilt, and %s has rows from elsewhere, such as %s"
               .formatted(pin.name(), stray.get()));
@@ -59,7 +61,11 @@ final class DoubleLoad {
             .map(file -> index.files().of(file.url()))
             .filter(file -> file.hasRows() && !file.awaitsReplacing())
             .count();
-    return stream.settings().keepsEveryVersion() && loaded >= MANY_FILES && 2 * rewritten > loaded
+    if (!stream.settings().keepsEveryVersion() || 2 * rewritten <= MANY_FILES) {
+      return Optional.empty();
+    }
+    long loaded = index.loadedUrls().filter(url -> stream.holds(source, url)).count();
+    return loaded >= MANY_FILES && 2 * rewritten > loaded
         ? Optional.of(
             "%s of the %s loaded files have changed at once, as after a copy or a new upload"
                 .formatted(Words.number(rewritten), Words.number(loaded)))
