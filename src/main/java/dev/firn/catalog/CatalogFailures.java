@@ -15,6 +15,7 @@ import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
+import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
@@ -32,6 +33,9 @@ final class CatalogFailures {
   /** The SDK throws one type for these and for a network that is down. */
   private static final Pattern NO_AWS_SETTINGS =
       Pattern.compile("Unable to load (credentials|region)");
+
+  private static final Pattern BROKEN_OFF =
+      Pattern.compile("Connection reset|Premature end|Truncated chunk");
 
   private static final Set<String> EXPIRED =
       Set.of("ExpiredToken", "TokenRefreshRequired", "InvalidToken", "InvalidTokenId");
@@ -134,7 +138,25 @@ final class CatalogFailures {
               .formatted(cause),
           thrown);
     }
+    if (storage != null) {
+      return Failure.passing(
+          "The table's storage failed (%s). Running again is safe.".formatted(cause), thrown);
+    }
+    if (has(thrown, RESTException.class) && has(thrown, IOException.class)) {
+      return Failure.passing(
+          "Lost the connection to %s (%s). Running again is safe."
+              .formatted(Catalogs.describe(destination), cause),
+          thrown);
+    }
     return Failure.of(thrown);
+  }
+
+  /** Iceberg sends a request again only until the head of its reply has come. */
+  static boolean isBrokenReply(Throwable thrown) {
+    Throwable root = ExceptionUtils.getRootCause(thrown);
+    return has(thrown, RESTException.class)
+        && root instanceof IOException
+        && BROKEN_OFF.matcher(String.valueOf(root.getMessage())).find();
   }
 
   /**

@@ -208,6 +208,11 @@ public final class Lake implements AutoCloseable {
     return CatalogFailures.isExpiry(thrown);
   }
 
+  /** Whether a reply of the catalog was cut off, so that asking again may well succeed. */
+  public static boolean isBrokenReply(Throwable thrown) {
+    return CatalogFailures.isBrokenReply(thrown);
+  }
+
   /** The same table, whose commits are safe against lost and repeated requests. */
   public static LakeTable careful(Table table) {
     return new LakeTable(

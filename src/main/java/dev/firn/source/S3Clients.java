@@ -16,6 +16,9 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
 /** Builds the client for a source's settings. */
 final class S3Clients {
+  /** S3 answers Slow Down in bursts while it adapts to a prefix's load. */
+  private static final int ATTEMPTS = 6;
+
   private S3Clients() {}
 
   static S3Client create(SourceSettings.S3 settings) {
@@ -24,9 +27,13 @@ final class S3Clients {
             .httpClientBuilder(Apache5HttpClient.builder())
             .credentialsProvider(identity(settings))
             .region(Region.of(region(settings)));
-    if (settings.requesterPays()) {
-      builder.overrideConfiguration(all -> all.putHeader("x-amz-request-payer", "requester"));
-    }
+    builder.overrideConfiguration(
+        all -> {
+          all.retryStrategy(retries -> retries.maxAttempts(ATTEMPTS));
+          if (settings.requesterPays()) {
+            all.putHeader("x-amz-request-payer", "requester");
+          }
+        });
     if (settings.endpoint() != null) {
       return builder.endpointOverride(settings.endpoint()).forcePathStyle(true).build();
     }

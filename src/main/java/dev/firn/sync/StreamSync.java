@@ -247,6 +247,7 @@ final class StreamSync {
         || Failure.has(thrown, NoSuchTableException.class)
         || Failure.has(thrown, NotFoundException.class)
         || Lake.isExpiry(thrown)
+        || Lake.isBrokenReply(thrown)
         || wasTableReplaced();
   }
 
