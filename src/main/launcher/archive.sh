@@ -12,10 +12,8 @@ make_archive() {
     -exec rm -rf {} +
   mkdir "$work" || return
   echo "Preparing firn's classes for quicker starts, once. FIRN_ARCHIVE=off does without." >&3
-  "${java:?}" "@${options:?}" -XX:TieredStopAtLevel=1 "-XX:DumpLoadedClassList=$work/classes" \
-    -cp "$classpath" dev.firn.cli.Training "$work" &&
-    "$java" -XX:MaxRAMPercentage=50 -Xshare:dump "-XX:SharedClassListFile=$work/classes" \
-      "-XX:SharedArchiveFile=$work/classes.jsa" -cp "$classpath" &&
+  "${java:?}" "@${options:?}" -XX:MaxRAMPercentage=50 -XX:TieredStopAtLevel=1 \
+    "-XX:ArchiveClassesAtExit=$work/classes.jsa" -cp "$classpath" dev.firn.cli.Training "$work" &&
     mv -f "$work/classes.jsa" "$archive" &&
     rm -rf "$work"
 }
