@@ -47,6 +47,7 @@ public final class Bench {
     all.put("small-files", peers::smallFiles);
     all.put("forty-rows", peers::fortyRows);
     all.put("nothing-new", peers::nothingNew);
+    all.put("on-spark", peers::onSpark);
     all.put("large-file", scale::oneLargeFile);
     all.put("more-rows", scale::rows);
     all.put("more-files", scale::files);
@@ -56,6 +57,7 @@ public final class Bench {
     all.put("minio", peers::minio);
     all.put("distant-files", peers::distantFiles);
     all.put("requests", new RequestBench(sizes)::count);
+    all.put("soak", SoakBench::run);
     all.put("latency", WatchBench::latency);
     all.put("faults", WatchBench::faults);
     all.put("endurance", WatchBench::endurance);

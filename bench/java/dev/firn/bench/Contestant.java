@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 /** A program that loads into Iceberg. Each run starts afresh, and its rows are checked. */
 enum Contestant {
   FIRN,
+  /** As spark-submit would run it: on Spark's executors, with none of the launcher's help. */
+  FIRN_ON_SPARK,
   SCRIPT;
 
   private static final Duration DISTANCE = Duration.ofMillis(30);
@@ -77,9 +79,11 @@ enum Contestant {
   private double load(Input input, Origin origin, Warehouse warehouse, Totals expected) {
     Timed run =
         Timed.run(
-            this == FIRN
-                ? Launch.firn(origin, warehouse, Launch.HEAP)
-                : Launch.script(input, origin, warehouse));
+            switch (this) {
+              case FIRN -> Launch.firn(origin, warehouse, Launch.HEAP);
+              case FIRN_ON_SPARK -> Launch.firnOnSpark(origin, warehouse);
+              case SCRIPT -> Launch.script(input, origin, warehouse);
+            });
     warehouse.expect(input.streamNames(), expected);
     return run.seconds();
   }

@@ -1,5 +1,6 @@
 package dev.firn.bench;
 
+import dev.firn.cli.Main;
 import dev.firn.testing.Build;
 import dev.firn.testing.Programs;
 import java.io.File;
@@ -16,6 +17,17 @@ import tools.jackson.jr.ob.JSON;
 final class Launch {
   static final String HEAP = "-Xmx2g";
 
+  private static final Map<String, String> LOCAL_SPARK =
+      Map.of(
+          "spark.master",
+          "local[*]",
+          "spark.ui.enabled",
+          "false",
+          "spark.driver.host",
+          "127.0.0.1",
+          "spark.driver.bindAddress",
+          "127.0.0.1");
+
   private static List<String> libraries;
   private static boolean warm;
 
@@ -23,11 +35,21 @@ final class Launch {
 
   static ProcessBuilder firn(Origin origin, Warehouse warehouse, String heap) {
     warmUp();
+    return launcher(heap, "sync", job(origin, warehouse), "--json");
+  }
+
+  static ProcessBuilder firnOnSpark(Origin origin, Warehouse warehouse) {
+    List<String> options = new ArrayList<>(List.of(HEAP));
+    LOCAL_SPARK.forEach((key, value) -> options.add("-D" + key + "=" + value));
+    return java(options, Main.class, "sync", job(origin, warehouse), "--json");
+  }
+
+  private static String job(Origin origin, Warehouse warehouse) {
     Path job = Programs.scratch().resolve("job.yaml");
     String text =
         JSON.std.asString(Map.of("source", origin.settings(), "destination", warehouse.settings()));
     Programs.unchecked(() -> Files.writeString(job, text));
-    return launcher(heap, "sync", job.toString(), "--json");
+    return job.toString();
   }
 
   /** What the launcher prepares on its first sync is not part of any later one. */
@@ -44,14 +66,13 @@ final class Launch {
   static ProcessBuilder script(Input input, Origin origin, Warehouse warehouse) {
     String catalog = "spark.sql.catalog." + Warehouse.CATALOG;
     Map<String, String> settings = new HashMap<>(origin.sparkSettings());
+    settings.putAll(LOCAL_SPARK);
     settings.putAll(
         Map.of(
-            "spark.master", "local[*]",
-            "spark.ui.enabled", "false",
-            "spark.driver.host", "127.0.0.1",
-            "spark.driver.bindAddress", "127.0.0.1",
-            "spark.sql.session.timeZone", "UTC",
-            "spark.sql.warehouse.dir", warehouse.folder().resolve("unused").toString()));
+            "spark.sql.session.timeZone",
+            "UTC",
+            "spark.sql.warehouse.dir",
+            warehouse.folder().resolve("unused").toString()));
     settings.put(catalog, "org.apache.iceberg.spark.SparkCatalog");
     warehouse.catalogProperties().forEach((key, value) -> settings.put(catalog + "." + key, value));
     List<String> options = new ArrayList<>(List.of(HEAP));
@@ -87,7 +108,6 @@ final class Launch {
               .lines()
               .takeWhile(line -> !line.contains(" = "))
               .map(String::strip)
-              .filter(jar -> !jar.endsWith("/firn.jar"))
               .toList();
     }
     return libraries;

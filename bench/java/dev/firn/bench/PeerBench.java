@@ -6,7 +6,9 @@ import dev.firn.bench.Input.Format;
 import dev.firn.bench.Workload.Setting;
 import dev.firn.testing.Programs;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
@@ -20,6 +22,20 @@ record PeerBench(Sizes sizes) {
     Workload work = new Workload(sizes.tenMillionRows());
     hold(scores, 2.5, "first-load", work);
     showFloor(scores, "first-load", work);
+  }
+
+  void onSpark(Scores scores) {
+    Map<String, Workload> cases = new LinkedHashMap<>();
+    cases.put("10M rows", new Workload(sizes.tenMillionRows()));
+    cases.put("existing", new Workload(sizes.tenMillionRows(), Setting.EXISTING_TABLE));
+    cases.put("small files", new Workload(sizes.smallFiles(5000)));
+    cases.put("40 rows", TINY);
+    cases.forEach(
+        (name, work) -> {
+          double firn = Contestant.FIRN_ON_SPARK.seconds(work);
+          scores.show("on-spark, " + name + ": seconds, firn", firn);
+          scores.show("on-spark, " + name + FASTER, Contestant.SCRIPT.seconds(work) / firn);
+        });
   }
 
   void existingTable(Scores scores) {

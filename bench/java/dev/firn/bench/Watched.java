@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * A bucket and a queue in moto, which ./firn watches and loads into Iceberg's REST server on MinIO.
  */
 final class Watched implements AutoCloseable {
-  private static final Pattern USED = Pattern.compile("heap +total \\d+K, used (\\d+)K");
+  private static final Pattern USED = Pattern.compile(" total \\d+K, used (\\d+)K");
 
   final Moto aws = new Moto();
   private final Shop shop = new Shop();
@@ -73,8 +73,10 @@ final class Watched implements AutoCloseable {
         Duration.ofSeconds(
             2)); // Spark lets go of a job's leftovers once a collection has found them.
     jcmd("GC.run");
-    return Long.parseLong(
-            USED.matcher(jcmd("GC.heap_info")).results().findFirst().orElseThrow().group(1))
+    return USED.matcher(jcmd("GC.heap_info"))
+            .results()
+            .mapToLong(generation -> Long.parseLong(generation.group(1)))
+            .sum()
         / 1024.0;
   }
 
