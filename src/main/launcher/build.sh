@@ -42,7 +42,7 @@ compile() {
     stop 1 "The build failed. Its log is $home/build.log."
   fi
   find "$home" -mindepth 1 -maxdepth 1 -type d -name '[0-9]*' -mtime +7 -exec rm -rf {} +
-  rm -f "$home"/*/classes-*.jsa # They are large, and a running sync does not need the file.
+  rm -f "$home"/*/classes-* # They are large, and a running sync does not need the file.
   mkdir "$build"
   mv "$home/build/firn.jar" "$build/"
   mv "$home/build/classpath" "$build/libraries"

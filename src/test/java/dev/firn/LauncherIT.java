@@ -8,6 +8,7 @@ import dev.firn.testing.SparkSubmit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,12 +58,23 @@ class LauncherIT {
     assertThat(firn("--version").err()).contains("Preparing");
     assertThat(archives(temp.resolve("cache"))).hasSize(1);
     assertThat(firn("--version").err()).isEmpty();
+    cutShortAndKeepFromBeingRemade(archives(temp.resolve("cache")).get(0));
+    assertThat(firn("--version").out()).startsWith("firn ");
 
     Path home = folder.resolve(name);
     assertThat(home.toFile().list())
         .contains("README.md", "LICENSE", "docs", "lake")
         .doesNotContain("pom.xml", "src", "target");
     assertThat(home.resolve("lib/firn.jar")).hasSameBinaryContentAs(SparkSubmit.jar());
+  }
+
+  private static void cutShortAndKeepFromBeingRemade(Path archive) throws IOException {
+    byte[] bytes = Files.readAllBytes(archive);
+    Files.delete(archive);
+    Files.write(archive, Arrays.copyOf(bytes, bytes.length / 2));
+    String name = archive.getFileName().toString();
+    Files.createDirectory(
+        archive.resolveSibling(name.replace("classes", "making").replace(".jsa", "")));
   }
 
   private static List<Path> archives(Path folder) throws IOException {
