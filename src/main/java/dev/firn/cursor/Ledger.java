@@ -131,7 +131,7 @@ public final class Ledger {
     return files;
   }
 
-  public boolean isUntraceable(String url) {
+  boolean isUntraceable(String url) {
     return placesOf(url).stream()
         .flatMap(place -> of(place).loads().stream().limit(1))
         .anyMatch(first -> first.isAdopted() && first.origin() == null);

@@ -129,7 +129,6 @@ final class Decoder extends Reader {
   }
 
   private void requireWestern(char c) {
-
     // French typography puts no-break spaces and quotation marks right beside accented letters.
     run += c == '\u00a0' || c == '«' || c == '»' ? 0 : 1;
     if (run > LONGEST_WESTERN_RUN) {

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Settles whether the first row of a table is its header, and what its columns are called. */
 record Headings(List<String> names, boolean firstRowIsData) {
+  static final String ENDS_IN_TOTALS =
+      "the last row looks like a row of totals, and was loaded; csv: {skip_footer: 1} leaves it out";
+
   private static final int LONGEST_PREAMBLE = 30;
   private static final Pattern TOTAL = Pattern.compile("(?i)\\s*(grand )?totals?:?\\s*");
 
@@ -58,8 +61,7 @@ record Headings(List<String> names, boolean firstRowIsData) {
   /** A sum of the rows above would be loaded as one more. */
   static void noteIfTotal(@Nullable String firstCellOfLastRow, Content content) {
     if (firstCellOfLastRow != null && TOTAL.matcher(firstCellOfLastRow).matches()) {
-      content.note(
-          "the last row looks like a row of totals, and was loaded; csv: {skip_footer: 1} leaves it out");
+      content.note(ENDS_IN_TOTALS);
     }
   }
 

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -16,6 +17,14 @@ import org.apache.commons.lang3.StringUtils;
  * @param number from 0
  */
 public record Piece(SourceFile file, int number, int count) implements Serializable {
+  private static final Pattern PACKED =
+      Pattern.compile(
+          "(?i)\\.(t?gz|bz2|zstd?|xz|lz4|snappy|br|deflate|zip|xlsx|parquet|orc|avro)$");
+
+  public static boolean isNamedAsPacked(SourceFile file) {
+    return PACKED.matcher(file.name()).find();
+  }
+
   public static Piece whole(SourceFile file) {
     return new Piece(file, 0, 1);
   }
@@ -32,6 +41,7 @@ public record Piece(SourceFile file, int number, int count) implements Serializa
    */
   public static boolean mayCut(SourceFile file, ReadSettings settings) {
     return format(file, settings).isPresent()
+        && !isNamedAsPacked(file)
         && (settings.compression() == null || settings.compression().equals(Unpacker.NONE))
         && !settings.values().tolerance().rescues()
         && settings.csv().skipFooter() == 0

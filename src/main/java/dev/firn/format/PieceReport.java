@@ -14,6 +14,9 @@ import java.util.Optional;
  */
 public record PieceReport(FileReport report, long start, long end, long headLines, long lines)
     implements Serializable {
+  /** No piece ends here, so one that starts here cannot be joined. */
+  private static final long NOWHERE = -1;
+
   /**
    * The report that reading the file in one go would give; empty unless the pieces prove it.
    *
@@ -26,7 +29,10 @@ public record PieceReport(FileReport report, long start, long end, long headLine
         all.size() == 1 ? all : all.stream().filter(piece -> piece.end > piece.start).toList();
     long reached = 0;
     for (PieceReport piece : pieces) {
-      reached = piece.start == reached ? piece.end : -1;
+      if (piece.start != reached) {
+        return Optional.empty();
+      }
+      reached = piece.end;
     }
     if (reached != file.size()) {
       return Optional.empty();
@@ -59,10 +65,23 @@ public record PieceReport(FileReport report, long start, long end, long headLine
                     reads.stream().mapToLong(FileReport.Read::rows).sum(),
                     reads.stream().allMatch(FileReport.Read::complete),
                     whole,
-                    reads.stream().flatMap(read -> read.notes().stream()).distinct().toList()));
+                    notes(reads)));
   }
 
-  public boolean isComplete() {
-    return report instanceof FileReport.Read read && read.complete();
+  private static List<String> notes(List<FileReport.Read> pieces) {
+    List<String> ofLast = pieces.get(pieces.size() - 1).notes();
+    return pieces.stream()
+        .flatMap(piece -> piece.notes().stream())
+        .filter(note -> !note.equals(Headings.ENDS_IN_TOTALS) || ofLast.contains(note))
+        .distinct()
+        .toList();
+  }
+
+  /** Of two attempts at a piece, either one's rows may be those that are written. */
+  public static PieceReport worse(PieceReport first, PieceReport second) {
+    if (first.start != second.start || first.end != second.end) {
+      return new PieceReport(first.report, NOWHERE, 0, 0, 0);
+    }
+    return first.report instanceof FileReport.Read read && read.complete() ? second : first;
   }
 }

@@ -38,7 +38,7 @@ public final class BatchReader implements Surveyor {
 
   /**
    * Prepares to read files as rows of the target's table. Nothing is read until the rows are used.
-   * The caller must then look for {@link Reading#miscut} files.
+   * The caller then asks whether it {@link #mustReadAgain}.
    *
    * @param progress is told, from any thread, how many files have been read
    */
@@ -76,9 +76,23 @@ public final class BatchReader implements Surveyor {
     return new Reading(spark, workers, splits, plan, progress);
   }
 
-  /** From now on, each of these is read by one task. */
-  public void keepWhole(List<SourceFile> files) {
-    uncuttable.addAll(files);
+  /** Returns whether files were miscut. The next reading then takes each of those in one task. */
+  public boolean mustReadAgain(Reading ended) {
+    if (!ended.miscut().isEmpty()) {
+      uncuttable.addAll(ended.miscut());
+      return true;
+    }
+    // It was read whole only to place its misfit, and may be cut again once its column is wider.
+    ended
+        .joined()
+        .forEach(
+            (file, report) -> {
+              if (report.orElseThrow() instanceof FileReport.Read read
+                  && read.survey().misfit().isPresent()) {
+                uncuttable.remove(file);
+              }
+            });
+    return false;
   }
 
   public SparkSession spark() {
@@ -100,8 +114,7 @@ public final class BatchReader implements Surveyor {
               done -> progress.accept(before + done))) {
         reading.discard();
         reports.putAll(reading.joined());
-        unread = reading.miscut();
-        keepWhole(unread);
+        unread = mustReadAgain(reading) ? reading.miscut() : List.of();
       }
     }
     return files.stream().map(file -> requireNonNull(reports.get(file)).orElseThrow()).toList();

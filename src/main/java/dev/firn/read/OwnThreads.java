@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 final class OwnThreads implements Workers {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
 
-  /** Streams run side by side, and the heap is sized for one task on each core. */
+  /** Streams run side by side, and more tasks than cores would only need more memory. */
   private static final Semaphore FREE_CORES = new Semaphore(CORES, true);
 
   private static final RetryPolicy<Object> TRIES =

@@ -25,9 +25,8 @@ final class Reports
 
   @Override
   public void add(Map.Entry<Integer, PieceReport> report) {
-    // Either attempt's rows may be the ones that are written, so the worse report stands.
-    byPiece.merge(
-        report.getKey(), report.getValue(), (first, second) -> first.isComplete() ? second : first);
+
+    byPiece.merge(report.getKey(), report.getValue(), PieceReport::worse);
     if (onReport != null) {
       onReport.accept(report.getKey());
     }
@@ -63,6 +62,6 @@ final class Reports
 
   @Override
   public String toString() {
-    return Words.count(byPiece.size(), "file report");
+    return Words.count(byPiece.size(), "report");
   }
 }

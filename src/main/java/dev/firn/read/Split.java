@@ -5,7 +5,6 @@ import dev.firn.source.SourceFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.apache.spark.sql.connector.read.InputPartition;
 
 /**
@@ -22,13 +21,12 @@ record Split(int first, List<Piece> pieces) implements InputPartition {
 
   private static final long LARGEST = 256L << 20;
 
-  /** Each piece reads its file's head twice, and makes four requests. */
-  private static final long USUAL_SMALLEST_PIECE = 32L << 20;
+  /**
+   * A file has a piece for each so many bytes at most, as each costs four requests and its head.
+   */
+  private static final long WORTH_A_PIECE = 32L << 20;
 
   private static final int USUAL_COMPRESSION = 4;
-  private static final Pattern PACKED =
-      Pattern.compile(
-          "(?i)\\.(t?gz|bz2|zstd?|xz|lz4|snappy|br|deflate|zip|xlsx|parquet|orc|avro)$");
 
   /** Cuts a batch into tasks of about equal work, in whole waves for the cores at hand. */
   static List<Split> pack(List<SourceFile> files, int cores, Predicate<SourceFile> mayCut) {
@@ -39,7 +37,7 @@ record Split(int first, List<Piece> pieces) implements InputPartition {
 
     List<Piece> pieces = new ArrayList<>();
     for (SourceFile file : files) {
-      int count = (int) Math.round((double) file.size() / Math.max(share, USUAL_SMALLEST_PIECE));
+      int count = (int) Math.round((double) file.size() / Math.max(share, WORTH_A_PIECE));
       pieces.addAll(Piece.cut(file, count > 1 && mayCut.test(file) ? count : 1));
     }
 
@@ -63,7 +61,7 @@ record Split(int first, List<Piece> pieces) implements InputPartition {
 
   private static long work(Piece piece) {
     SourceFile file = piece.file();
-    boolean compressed = PACKED.matcher(file.name()).find();
+    boolean compressed = Piece.isNamedAsPacked(file);
     return (OPEN_COST + file.size() * (compressed ? USUAL_COMPRESSION : 1)) / piece.count();
   }
 }

@@ -47,7 +47,7 @@ public final class BatchWriter {
     return spark.withTable(
         pin.name(),
         new LakeTable(gate, pin.table().name()),
-        name -> gate.outcomeOf(() -> write.accept(name)));
+        name -> gate.guard(() -> write.accept(name)));
   }
 
   /** Never by range, which would sample its input, and so read every file twice. */
@@ -61,7 +61,6 @@ public final class BatchWriter {
   private static void write(
       Dataset<Row> rows, String table, boolean overwrite, String distribution) {
     try {
-
       var writer = rows.writeTo(table).option("distribution-mode", distribution);
       if (overwrite) {
         writer.overwrite(functions.lit(true));

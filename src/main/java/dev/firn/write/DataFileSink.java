@@ -77,7 +77,7 @@ record DataFileSink(
         }
       }
       return written;
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | Error e) {
       // An interrupted thread could make no request.
       boolean interrupted = Thread.interrupted();
       begun.forEach(this::delete);

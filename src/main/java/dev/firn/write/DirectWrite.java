@@ -36,7 +36,7 @@ final class DirectWrite {
       deleteFiles();
       return Outcome.UNCLEAN;
     }
-    return gate.outcomeOf(() -> commit(overwrite));
+    return gate.guard(() -> commit(overwrite));
   }
 
   private void commit(boolean overwrite) {

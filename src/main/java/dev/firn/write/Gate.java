@@ -61,7 +61,7 @@ final class Gate extends ForwardingOperations {
   }
 
   /** Runs a write that commits through this gate. */
-  Outcome outcomeOf(Runnable write) {
+  Outcome guard(Runnable write) {
     try {
       write.run();
       return outcome()

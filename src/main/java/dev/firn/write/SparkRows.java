@@ -52,10 +52,9 @@ public final class SparkRows implements RowWork {
             spark.lake().isRehearsal()
                 ? rehearse(reading, clean)
                 : write(pin, batch, reading, new Gate(pin, clean, referee::announce));
-        if (outcome != Outcome.UNCLEAN || reading.miscut().isEmpty()) {
+        if (outcome != Outcome.UNCLEAN || !reader.mustReadAgain(reading)) {
           return outcome;
         }
-        reader.keepWhole(reading.miscut());
       }
     }
   }

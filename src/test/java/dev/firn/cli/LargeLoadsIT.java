@@ -170,6 +170,11 @@ class LargeLoadsIT extends LocalRun {
             query(
                 "select count(*), count_if(id + 1 = place and endswith(note, concat(id, '\"'))) from (select *, rank() over (order by _olake_id) place from n.s)"))
         .containsExactly(LARGE + "|" + LARGE);
+
+    write("s/wider.csv", "id,note\n" + largeRows(0) + "0.5,last\n");
+    assertThat(sync(0, "--namespace=n")).containsEntry("rows", LARGE + 1);
+    assertThat(query("select count(distinct _file) from n.s where _source_file like '%wider.csv'"))
+        .containsExactly(String.valueOf(tasks));
   }
 
   @Test

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.firn.job.ReadSettings;
+import dev.firn.schema.FileSurvey;
 import dev.firn.source.SourceFile;
 import dev.firn.testing.Reads;
 import java.time.Instant;
@@ -83,6 +84,29 @@ class PiecesTest {
   }
 
   @Test
+  void onlyTheFilesLastRowIsTakenForTotals() {
+    String rows = text("name,filler\n", i -> (i == ROWS - 1 ? "last," : "Total,") + FILLER + "\n");
+    assertThat(joins("a.csv", rows).notes()).isEmpty();
+  }
+
+  @Test
+  void twoAttemptsAtAPieceThatReadOtherBytesCannotBeJoined() {
+    FileReport read = new FileReport.Read(List.of(), 0, true, new FileSurvey(List.of()), List.of());
+    SourceFile file = new SourceFile("a.csv", "1", 20, Instant.EPOCH);
+    PieceReport first = new PieceReport(read, 0, 10, 0, 1);
+    PieceReport second = new PieceReport(read, 10, 20, 0, 1);
+    PieceReport gaveUp = new PieceReport(read, 0, 0, 0, 0);
+    assertThat(
+            PieceReport.join(
+                file, List.of(first, PieceReport.worse(second, second)), Reads.settings()))
+        .isPresent();
+    assertThat(
+            PieceReport.join(
+                file, List.of(first, PieceReport.worse(gaveUp, second)), Reads.settings()))
+        .isEmpty();
+  }
+
+  @Test
   void aLateValueDecidesTheTypeAndIsPlacedOnItsOwnLine() {
     joins(
             "a.csv",
@@ -128,6 +152,10 @@ class PiecesTest {
     assertThat(Piece.mayCut(file, Reads.settings())).isTrue();
     assertThat(List.of("on_error=rescue", "csv.skip_footer=1", "csv.escape=\\", "compression=gzip"))
         .noneMatch(setting -> Piece.mayCut(file, Reads.settings(setting)));
+    assertThat(
+            Piece.mayCut(
+                new SourceFile("a.gz", "1", 1, Instant.EPOCH), Reads.settings("format=csv")))
+        .isFalse();
   }
 
   @Property(seed = "11", tries = 15, shrinking = ShrinkingMode.OFF)
