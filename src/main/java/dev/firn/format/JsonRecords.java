@@ -3,6 +3,8 @@ package dev.firn.format;
 import dev.firn.job.ReadSettings;
 import java.io.Reader;
 import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -13,6 +15,7 @@ import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.UnexpectedEndOfInputException;
+import tools.jackson.core.io.SerializedString;
 import tools.jackson.core.json.JsonFactory;
 
 /** Reads JSON records as a stream. Nested values become compact JSON text. */
@@ -30,7 +33,9 @@ final class JsonRecords implements Format.Records {
   private final JsonCursor cursor;
   private final boolean flatten;
   private final long linesBefore;
-  private final @Nullable String[] soundNames = new String[64];
+  private final List<SerializedString> usualNames = new ArrayList<>();
+  private boolean isFirstRecord = true;
+  private int member;
   private long recordStart;
   private long line = 1;
 
@@ -64,7 +69,9 @@ final class JsonRecords implements Format.Records {
         put(columns.forKey(SCALAR_COLUMN), token);
         return true;
       }
+      member = 0;
       putMembers("", 1);
+      isFirstRecord = false;
       return true;
     } catch (JacksonException e) {
       BadFile.rethrowIfKnown(e);
@@ -77,8 +84,8 @@ final class JsonRecords implements Format.Records {
     if (depth > limits.nesting()) {
       throw BadFile.tooDeep(line, limits);
     }
-    for (String name = json.nextName(); name != null; name = json.nextName()) {
-      String key = prefix.isEmpty() ? wellFormedName(name) : prefix + wellFormedName(name);
+    for (String name = nextName(); name != null; name = nextName()) {
+      String key = prefix.isEmpty() ? name : prefix + name;
       JsonToken token = json.nextToken();
       if (flatten && token == JsonToken.START_OBJECT && !columns.isTyped(key)) {
         putMembers(key + ".", depth + 1);
@@ -92,10 +99,22 @@ final class JsonRecords implements Format.Records {
   private void put(Columns.Column column, JsonToken token) {
     switch (token) {
       case VALUE_NULL -> {}
-      case VALUE_STRING -> column.string(wellFormed(json.getString()));
+      case VALUE_STRING -> column.string(string());
       case START_OBJECT, START_ARRAY -> column.nested(wellFormed(copyNested(token)));
       default -> column.scalar(json.getString());
     }
+  }
+
+  /** Jackson's own buffer is quicker to look through than the string. */
+  private String string() {
+    char[] text = json.getStringCharacters();
+    int start = json.getStringOffset();
+    int length = json.getStringLength();
+    int bits = 0;
+    for (int i = start; i < start + length; i++) {
+      bits |= text[i];
+    }
+    return bits < Character.MIN_SURROGATE ? json.getString() : wellFormed(json.getString());
   }
 
   private String copyNested(JsonToken first) {
@@ -130,11 +149,26 @@ final class JsonRecords implements Format.Records {
     }
   }
 
-  /** The same few come in every record. */
-  private String wellFormedName(String name) {
-    int slot = name.hashCode() & (soundNames.length - 1);
-    if (!name.equals(soundNames[slot])) {
-      soundNames[slot] = wellFormed(name);
+  /**
+   * Null at the end of the object. Most records have the keys of the first, in its order, and
+   * Jackson compares with a known key much faster than it looks one up.
+   */
+  private @Nullable String nextName() {
+    if (member < usualNames.size()) {
+      SerializedString usual = usualNames.get(member);
+      if (json.nextName(usual)) {
+        member++;
+        return usual.getValue();
+      }
+    } else {
+      json.nextToken();
+    }
+    if (json.currentToken() != JsonToken.PROPERTY_NAME) {
+      return null;
+    }
+    String name = wellFormed(json.currentName());
+    if (member++ == usualNames.size() && isFirstRecord) {
+      usualNames.add(new SerializedString(name));
     }
     return name;
   }

@@ -1,5 +1,7 @@
 package dev.firn.format;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.firn.testing.Reads;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,6 +19,45 @@ class JsonTest {
       })
   void recordsComeInAnyLayout(String text) {
     Reads.file("a.json", text).assertColumns("n long").assertRows("1", "2");
+  }
+
+  /** A key that the first record had in the same place is parsed another way. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "-1.50",
+        "0",
+        "1e5",
+        "NaN",
+        "-Infinity",
+        "Infinity",
+        "true",
+        "false",
+        "null",
+        "[1]",
+        "{}",
+        "\"é\\n😀\"",
+        "\"\\ud83d\"",
+        "+1",
+        ".5",
+        "01",
+        "tru",
+        "]",
+        ""
+      })
+  void aValueReadsAlikeUnderAnExpectedKeyAndAnother(String value) {
+    String second = "\n{ \"a\" : " + value + ",\"ab\":2,\"q\\\"\":3}";
+    Reads.Result expected = Reads.file("a.json", "{\"a\":null,\"q\\\"\":null}" + second);
+    Reads.Result surprised =
+        Reads.file(
+            "a.json",
+            "{\"\\u0061\":null,\"q\\\"\":null}\n{}"
+                + second.replace("\"a\"", "\"\\u0061\"").substring(1));
+    assertThat(expected.columns()).isEqualTo(surprised.columns());
+    assertThat(expected.fault() == null).isEqualTo(surprised.fault() == null);
+    if (expected.fault() == null) {
+      assertThat(expected.rows().get(1)).isEqualTo(surprised.rows().get(2)).contains(2L, 3L);
+    }
   }
 
   @Test
