@@ -12,6 +12,11 @@ final class AvroFormat implements Format {
   }
 
   @Override
+  public boolean isBinary() {
+    return true;
+  }
+
+  @Override
   public Set<String> extensions() {
     return Set.of("avro");
   }

@@ -123,16 +123,14 @@ final class Columns {
 
   /** Adds a folder's value to the current record, unless that has such a column of its own. */
   void putFromFolder(String key, String value) {
-
     Column column = byFolder.computeIfAbsent(key, this::columnLike);
     if (!column.declared && column.lastRecord != records) {
       column.text(value);
     }
   }
 
+  /** The delimiter is fixed, so that a folder's value is typed alike whatever file is in it. */
   private Column columnLike(String key) {
-    // A folder's value is typed alike whatever the format of the file in it.
-
     String name = Names.clean(key);
     return byHeader.values().stream()
         .filter(column -> Names.clean(column.header.text()).equals(name))
@@ -166,6 +164,9 @@ final class Columns {
     line = startLine;
     records++;
     Arrays.fill(row, null);
+    if (jsonPosition >= 0) {
+      byHeader.values().forEach(column -> column.intake.forgetJson());
+    }
     if (whyRescued != null) {
       rescued.members().clear();
       whyRescued = null;
@@ -223,7 +224,7 @@ final class Columns {
     for (Column column : byHeader.values()) {
       column
           .intake
-          .takeJson()
+          .json()
           .filter(value -> column.declared || column.lastRecord == records || !value.equals("null"))
           .ifPresent(value -> members.add(column.header.text(), value));
     }

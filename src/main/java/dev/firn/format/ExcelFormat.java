@@ -19,6 +19,11 @@ final class ExcelFormat implements Format {
   }
 
   @Override
+  public boolean isBinary() {
+    return true;
+  }
+
+  @Override
   public Set<String> extensions() {
     return Set.of("xlsx", "xlsm");
   }

@@ -12,6 +12,10 @@ interface Format {
   /** In lower case, without the dot. */
   Set<String> extensions();
 
+  default boolean isBinary() {
+    return false;
+  }
+
   /** Whether the first bytes are this format's beyond doubt, whatever the file is called. */
   default boolean isSigned(Content content) {
     return false;

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a file's format: from the stream's settings, else its signature, its name or its content.
@@ -43,6 +44,17 @@ public final class Formats {
     return ALL.stream().filter(format -> format.isSigned(content)).findFirst();
   }
 
+  /** By the format setting, or without one by the extension. */
+  static Optional<Format> named(@Nullable String setting, String extension) {
+    return ALL.stream()
+        .filter(
+            format ->
+                setting == null
+                    ? format.extensions().contains(extension)
+                    : format.name().equals(setting))
+        .findFirst();
+  }
+
   static Format of(Content content) throws IOException {
     FOREIGN.forEach(
         (magic, what) -> {
@@ -52,15 +64,8 @@ public final class Formats {
           }
         });
     String given = content.settings().format();
-    Optional<Format> told =
-        given != null
-            ? ALL.stream().filter(format -> format.name().equals(given)).findFirst()
-            : signed(content)
-                .or(
-                    () ->
-                        ALL.stream()
-                            .filter(format -> format.extensions().contains(content.extension()))
-                            .findFirst());
+    Optional<Format> named = named(given, content.extension());
+    Optional<Format> told = given != null ? named : signed(content).or(() -> named);
     if (told.isPresent()) {
       return told.get();
     }

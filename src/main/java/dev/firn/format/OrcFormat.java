@@ -15,6 +15,11 @@ final class OrcFormat implements Format {
   }
 
   @Override
+  public boolean isBinary() {
+    return true;
+  }
+
+  @Override
   public Set<String> extensions() {
     return Set.of("orc");
   }

@@ -12,6 +12,11 @@ final class ParquetFormat implements Format {
   }
 
   @Override
+  public boolean isBinary() {
+    return true;
+  }
+
+  @Override
   public Set<String> extensions() {
     return Set.of("parquet", "parq", "pq");
   }

@@ -6,9 +6,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /**
@@ -17,12 +15,11 @@ import org.apache.commons.lang3.StringUtils;
  * @param number from 0
  */
 public record Piece(SourceFile file, int number, int count) implements Serializable {
-  private static final Pattern PACKED =
-      Pattern.compile(
-          "(?i)\\.(t?gz|bz2|zstd?|xz|lz4|snappy|br|deflate|zip|xlsx|parquet|orc|avro)$");
-
+  /** Whether the name is that of something compressed: by a codec, in a zip, or by its format. */
   public static boolean isNamedAsPacked(SourceFile file) {
-    return PACKED.matcher(file.name()).find();
+    return !Codec.withoutSuffix(file.name()).equals(file.name())
+        || extension(file).equals("zip")
+        || Formats.named(null, extension(file)).filter(Format::isBinary).isPresent();
   }
 
   public static Piece whole(SourceFile file) {
@@ -49,14 +46,12 @@ public record Piece(SourceFile file, int number, int count) implements Serializa
   }
 
   static Optional<Format> format(SourceFile file, ReadSettings settings) {
-    String extension = StringUtils.substringAfterLast(file.name(), ".").toLowerCase(Locale.ROOT);
-    return Stream.<Format>of(new CsvFormat(), new JsonFormat())
-        .filter(
-            format ->
-                settings.format() == null
-                    ? format.extensions().contains(extension)
-                    : format.name().equals(settings.format()))
-        .findFirst();
+    return Formats.named(settings.format(), extension(file))
+        .filter(format -> format instanceof CsvFormat || format instanceof JsonFormat);
+  }
+
+  private static String extension(SourceFile file) {
+    return StringUtils.substringAfterLast(file.name(), ".").toLowerCase(Locale.ROOT);
   }
 
   public boolean isWhole() {

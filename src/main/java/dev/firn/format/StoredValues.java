@@ -6,6 +6,7 @@ import dev.firn.job.ReadSettings;
 import dev.firn.schema.Entries;
 import dev.firn.schema.Fault;
 import dev.firn.schema.StoredTypes;
+import dev.firn.schema.TimeNotes;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
@@ -114,7 +115,7 @@ final class StoredValues {
   /** The unit is in nanoseconds. */
   long micros(long value, long unit, String column) {
     if (unit == NANOS && value % MICROS != 0) {
-      content.note("times in column " + column + " were cut to microseconds");
+      content.note(TimeNotes.cut(column));
     }
     return unit == NANOS ? Math.floorDiv(value, MICROS) : Math.multiplyExact(value, unit / MICROS);
   }

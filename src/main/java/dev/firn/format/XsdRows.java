@@ -33,6 +33,8 @@ final class XsdRows {
     }
   }
 
+  private record Field(String key, Type type) {}
+
   private static final Pattern ZONED_DATE =
       Pattern.compile("\\s*(\\d{4}-\\d\\d-\\d\\d)(Z|[+-]\\d\\d:\\d\\d)\\s*");
 
@@ -43,7 +45,7 @@ final class XsdRows {
   private final @Nullable ZoneId timezone;
   private final Map<String, XmlShape.Child> fields;
   private final Map<String, Columns.Column> declared = new LinkedHashMap<>();
-  private final Map<Type, DeclaredText> readers = new HashMap<>();
+  private final Map<Field, DeclaredText> readers = new HashMap<>();
 
   XsdRows(String tag, Content content, Columns columns) {
     ReadSettings settings = content.settings();
@@ -209,10 +211,12 @@ final class XsdRows {
   }
 
   private @Nullable Object read(String text, String key, Type type) {
+    DeclaredText reader =
+        readers.computeIfAbsent(new Field(key, type), unused -> new DeclaredText(type, timezone));
     try {
-      return readers
-          .computeIfAbsent(type, unused -> new DeclaredText(type, timezone))
-          .read(type.typeId() == Type.TypeID.DATE ? withoutZone(text, key) : text);
+      Object value = reader.read(type.typeId() == Type.TypeID.DATE ? withoutZone(text, key) : text);
+      reader.notes(key).forEach(content::note);
+      return value;
     } catch (IllegalArgumentException misfit) {
       throw new Breach(
           "%s is %s and not of the type %s".formatted(key, Fault.quote(text), TypeNames.of(type)));

@@ -286,13 +286,13 @@ public final class ColumnIntake {
     return value;
   }
 
-  /**
-   * The value just taken as JSON, if the column belongs in the JSON column. Then it is forgotten.
-   */
-  public Optional<String> takeJson() {
-    String value = json == null ? "null" : json;
+  /** The current record's value as JSON, if the column belongs in the JSON column. */
+  public Optional<String> json() {
+    return inJson ? Optional.of(json == null ? "null" : json) : Optional.empty();
+  }
+
+  public void forgetJson() {
     json = null;
-    return inJson ? Optional.of(value) : Optional.empty();
   }
 
   public String name() {
@@ -316,14 +316,7 @@ public final class ColumnIntake {
 
   public List<String> notes() {
     List<String> notes = new ArrayList<>(spelling.notes());
-    if (cutDigits) {
-      notes.add("times in column " + name + " were cut to microseconds");
-    }
-    if (clock != null && clock.metChange()) {
-      notes.add(
-          "column %s has times in an hour that a clock change in %s skips or repeats; one without a zone gets the offset from before the change"
-              .formatted(name, rules.timezone()));
-    }
+    notes.addAll(TimeNotes.of(name, cutDigits, clock));
     return notes;
   }
 

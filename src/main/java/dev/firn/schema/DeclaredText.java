@@ -1,17 +1,20 @@
 package dev.firn.schema;
 
 import java.time.ZoneId;
+import java.util.List;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Reads text as the type that its file's own schema gives it. */
 public final class DeclaredText {
+  private final @Nullable WallClock clock;
   private final TextConverter converter;
   private final Literal literal = new Literal();
+  private boolean cut;
 
   public DeclaredText(Type type, @Nullable ZoneId timezone) {
-    this.converter =
-        new TextConverter(type, true, timezone == null ? null : new WallClock(timezone));
+    this.clock = timezone == null ? null : new WallClock(timezone);
+    this.converter = new TextConverter(type, true, clock);
   }
 
   /**
@@ -20,9 +23,16 @@ public final class DeclaredText {
    */
   public @Nullable Object read(String text) {
     try {
-      return converter.convert(literal.scan(text));
+      Object value = converter.convert(literal.scan(text));
+      cut |= value instanceof Long && literal.kind().isMoment() && literal.moment().cut();
+      return value;
     } catch (Misfit misfit) {
       throw new IllegalArgumentException(misfit);
     }
+  }
+
+  /** On the values that it has read so far. */
+  public List<String> notes(String column) {
+    return TimeNotes.of(column, cut, clock);
   }
 }

@@ -8,11 +8,17 @@ import java.time.zone.ZoneRules;
 
 /** Converts between instants and the times of the stream's timezone, for one column of a file. */
 final class WallClock {
+  private final ZoneId zone;
   private final ZoneRules rules;
   private boolean metChange;
 
   WallClock(ZoneId zone) {
+    this.zone = zone;
     this.rules = zone.getRules();
+  }
+
+  ZoneId zone() {
+    return zone;
   }
 
   long toInstant(long localMicros) {

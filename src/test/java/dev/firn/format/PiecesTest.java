@@ -19,6 +19,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pieces either add up to just what reading the whole file gives, or are refused. */
 class PiecesTest {
@@ -81,6 +83,18 @@ class PiecesTest {
     joins("a.csv", csv(i -> "b").substring("id,v,filler\n".length()), "csv.header=false");
     joins(
         "day=3/a.jsonl", json(i -> i == LATE ? "\"late\":1," : i == MIDDLE ? "\"mid\":[1]," : ""));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"json_column=data", "infer_types=false", "rename.v=w", "drop_columns=[id]"})
+  void noValueOfTheHeadGetsIntoAnotherPiece(String setting) {
+    joins(
+        "day=3/a.csv",
+        csv(i -> i < 10 ? "early" : i % 2 == 0 ? "" : "NA"),
+        setting,
+        "null_values=[NA]");
+    joins("a.jsonl", json(i -> i < 10 ? "\"v\":[1]," : i % 2 == 0 ? "" : "\"v\":null,"), setting);
   }
 
   @Test
@@ -152,10 +166,11 @@ class PiecesTest {
     assertThat(Piece.mayCut(file, Reads.settings())).isTrue();
     assertThat(List.of("on_error=rescue", "csv.skip_footer=1", "csv.escape=\\", "compression=gzip"))
         .noneMatch(setting -> Piece.mayCut(file, Reads.settings(setting)));
-    assertThat(
-            Piece.mayCut(
-                new SourceFile("a.gz", "1", 1, Instant.EPOCH), Reads.settings("format=csv")))
-        .isFalse();
+    assertThat(List.of("a.gz", "a.csv.GZIP", "a.tbz2", "a.zip", "a.pq"))
+        .noneMatch(
+            name ->
+                Piece.mayCut(
+                    new SourceFile(name, "1", 1, Instant.EPOCH), Reads.settings("format=csv")));
   }
 
   @Property(seed = "11", tries = 15, shrinking = ShrinkingMode.OFF)

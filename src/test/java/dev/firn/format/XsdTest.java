@@ -94,6 +94,18 @@ class XsdTest {
   }
 
   @Test
+  void timesInAListHaveTheNotesOfOthers() throws IOException {
+    Reads.Result result =
+        Reads.file(
+            "a.xml",
+            "<orders><order id='1'><zip/><at>2026-10-25T02:30:00.1234567</at></order></orders>",
+            setting(ORDERS.replace("type=\"xs:dateTime\"", "type='xs:dateTime' maxOccurs='2'")),
+            "timezone=Europe/Berlin");
+    result.assertNote("times in column at were cut");
+    result.assertNote("clock change in Europe/Berlin");
+  }
+
+  @Test
   void aDateWithAZoneKeepsItsDay() throws IOException {
     Reads.file(
             "a.xml",

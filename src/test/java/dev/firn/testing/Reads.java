@@ -35,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 
 /** Reads a file as a first sync would, without Spark: a survey, then the rows against its types. */
 public final class Reads {
@@ -108,6 +109,9 @@ public final class Reads {
     }
     Map<String, Type> columns = new LinkedHashMap<>();
     draft.changes().forEach(column -> columns.put(column.name(), column.type()));
+    if (reading.values().choice().jsonColumn() != null) {
+      columns.put(reading.values().choice().jsonColumn(), Types.StringType.get());
+    }
     if (reading.values().tolerance().rescues()) {
       columns.put(OwnColumns.RESCUED, OwnColumns.type(OwnColumns.RESCUED));
     }
