@@ -29,7 +29,6 @@ final class JsonRecords implements Format.Records {
   private final ReadSettings.Limits limits;
   private final JsonFactory factory;
   private final JsonParser json;
-
   private final JsonCursor cursor;
   private final boolean flatten;
   private final long linesBefore;
@@ -100,7 +99,8 @@ final class JsonRecords implements Format.Records {
     switch (token) {
       case VALUE_NULL -> {}
       case VALUE_STRING -> column.string(string());
-      case START_OBJECT, START_ARRAY -> column.nested(wellFormed(copyNested(token)));
+      case START_OBJECT, START_ARRAY ->
+          column.nested(Surrogates.requirePaired(copyNested(token), line));
       default -> column.scalar(json.getString());
     }
   }
@@ -114,7 +114,9 @@ final class JsonRecords implements Format.Records {
     for (int i = start; i < start + length; i++) {
       bits |= text[i];
     }
-    return bits < Character.MIN_SURROGATE ? json.getString() : wellFormed(json.getString());
+    return bits < Character.MIN_SURROGATE
+        ? json.getString()
+        : Surrogates.requirePaired(json.getString(), line);
   }
 
   private String copyNested(JsonToken first) {
@@ -166,25 +168,11 @@ final class JsonRecords implements Format.Records {
     if (json.currentToken() != JsonToken.PROPERTY_NAME) {
       return null;
     }
-    String name = wellFormed(json.currentName());
+    String name = Surrogates.requirePaired(json.currentName(), line);
     if (member++ == usualNames.size() && isFirstRecord) {
       usualNames.add(new SerializedString(name));
     }
     return name;
-  }
-
-  /** JSON can spell half of a surrogate pair, which UTF-8 would store as a question mark. */
-  private String wellFormed(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i))
-          && Character.isBmpCodePoint(text.codePointAt(i++))) {
-        throw BadFile.at(
-            line,
-            "A string has half of a character (a lone \\u%04x), which cannot be stored. %s"
-                .formatted((int) text.charAt(i - 1), BadFile.MEND));
-      }
-    }
-    return text;
   }
 
   private BadFile explain(JacksonException e) {

@@ -8,6 +8,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.xml.stream.XMLStreamConstants;
@@ -70,13 +71,12 @@ final class WorkbookPart implements Closeable {
   String text() throws XMLStreamException {
     String text = events.elementText();
     return text.contains("_x")
-        ? ESCAPE
-            .matcher(text)
-            .replaceAll(
-                code ->
-                    Matcher.quoteReplacement(
-                        String.valueOf((char) Integer.parseInt(code.group(1), 16))))
+        ? Surrogates.requirePaired(ESCAPE.matcher(text).replaceAll(WorkbookPart::unescape), null)
         : text;
+  }
+
+  private static String unescape(MatchResult code) {
+    return Matcher.quoteReplacement(String.valueOf((char) Integer.parseInt(code.group(1), 16)));
   }
 
   /**

@@ -60,10 +60,11 @@ public final class Conversion implements Serializable {
         return null;
       }
       literal.scan((String) value);
+      spelling(literal).text(literal);
       if (literal.kind().isMoment() && literal.moment().cut() && Widening.isMoment(to)) {
         throw new Misfit((String) value);
       }
-      return text.convert(spelling(literal).text(literal));
+      return text.convert(literal);
     };
   }
 

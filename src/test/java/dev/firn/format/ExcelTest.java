@@ -17,6 +17,12 @@ class ExcelTest {
   }
 
   @Test
+  void halfOfACharacterHoldsTheFile() {
+    Reads.file("a.xlsx", Workbooks.of(row("v"), row("_xD83D__xDE00_"))).assertRows("😀");
+    Reads.file("a.xlsx", Workbooks.of(row("v"), row("a_xD83D_"))).assertHeld(null, "ud83d");
+  }
+
+  @Test
   void cellsKeepTheirTypes() {
     byte[] book =
         Workbooks.of(
