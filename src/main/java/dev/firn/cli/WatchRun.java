@@ -77,7 +77,7 @@ final class WatchRun {
                           queue ->
                               "events come from %s, with a full listing every %s"
                                   .formatted(queue.url(), Words.age(settings.fullListingEvery())))
-                      .orElse("listing it every " + Words.age(settings.interval()))));
+                      .orElse("listing it every " + Words.age(settings.withoutEvents()))));
       RunSummary last = watcher.run();
       console.log(
           "Stopped, having loaded %s from %s."

@@ -14,10 +14,13 @@ final class WatchSection {
 
   static WatchSettings read(Section watch, Section source) {
     watch.allowing("interval full_listing_every");
+    Duration interval = pause(watch, "interval").orElse(DEFAULT_INTERVAL);
+    Optional<WatchSettings.Queue> queue = queue(source);
     return new WatchSettings(
-        pause(watch, "interval").orElse(DEFAULT_INTERVAL),
-        pause(watch, "full_listing_every").orElse(DEFAULT_FULL_LISTING),
-        queue(source));
+        interval,
+        pause(watch, "full_listing_every")
+            .orElse(queue.isPresent() ? DEFAULT_FULL_LISTING : interval),
+        queue);
   }
 
   private static Optional<Duration> pause(Section watch, String key) {

@@ -40,7 +40,12 @@ public final class Words {
     if (time.toHours() >= 2) {
       return time.toHours() + " h";
     }
-    return time.toMinutes() >= 2 ? time.toMinutes() + " min" : time.toSeconds() + " s";
+    if (time.toMinutes() >= 2) {
+      return time.toMinutes() + " min";
+    }
+    return time.toSeconds() == 0 && !time.isZero()
+        ? time.toMillis() + " ms"
+        : time.toSeconds() + " s";
   }
 
   /** The choice that is the fewest keystrokes from a mistyped word. */

@@ -132,10 +132,7 @@ public final class Watcher {
     if (listAll) {
       boolean hearsOfFiles = inbox.exists() && inbox.failure() == null;
       listing.calm();
-      listing.setIn(
-          hearsOfFiles
-              ? settings.fullListingEvery()
-              : ObjectUtils.min(settings.interval(), settings.fullListingEvery()));
+      listing.setIn(hearsOfFiles ? settings.fullListingEvery() : settings.withoutEvents());
     }
     audience.turned(outcome.summary(), outcome.isNews() || !started || outage != null);
     outage = null;
@@ -148,7 +145,7 @@ public final class Watcher {
       return false;
     }
     started = true;
-    // Spark is started now if nothing has needed it yet, so that the first file does not wait.
+    // Spark is started now, so that no later file, correction or upkeep has to wait for it.
     if (!isStopping() && engine.get().sparkContext().isStopped()) {
       throw Failure.passing(
           "Spark has stopped, so nothing more can be loaded. Start the watcher again.");

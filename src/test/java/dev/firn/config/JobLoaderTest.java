@@ -57,6 +57,13 @@ class JobLoaderTest {
   }
 
   @Test
+  void aWatcherWithoutAQueueListsAtItsIntervalHoweverLong() {
+    assertThat(load(LOCAL, "watch.interval=6h").watch().withoutEvents()).hasHours(6);
+    assertThat(load(LOCAL, "watch={interval: 6h, full_listing_every: 2h}").watch().withoutEvents())
+        .hasHours(2);
+  }
+
+  @Test
   void flagsStandOverTheFile() {
     Job job =
         load(
