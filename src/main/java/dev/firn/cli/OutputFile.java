@@ -2,6 +2,7 @@ package dev.firn.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.firn.config.Values;
 import dev.firn.job.Failure;
 import dev.firn.job.SourceSettings;
 import dev.firn.source.RemoteFiles;
@@ -21,9 +22,8 @@ record OutputFile(String url, Optional<SourceSettings> source) {
   private static final String LOCAL = "file://";
 
   static OutputFile at(String given, Path workingFolder, Optional<SourceSettings> source) {
-    String path = given.replaceFirst("^file:(//)?(?=/)", "");
-    return new OutputFile(
-        path.contains("://") ? path : LOCAL + workingFolder.resolve(path).normalize(), source);
+    Path local = Values.path(given, workingFolder);
+    return new OutputFile(local == null ? given : LOCAL + local, source);
   }
 
   OutputFile sibling(String name) {

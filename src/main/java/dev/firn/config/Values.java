@@ -3,6 +3,7 @@ package dev.firn.config;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -13,6 +14,8 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -30,6 +33,15 @@ public final class Values {
       Pattern.compile("(?:\\w+\\.)?(?:aws-)?([a-z]{2}(?:-[a-z]+)+-\\d+)");
 
   private Values() {}
+
+  /** Empty if the text is not valid, which the caller reports in its own terms. */
+  public static <T> Optional<T> parse(String text, Function<String, @Nullable T> parser) {
+    try {
+      return Optional.ofNullable(parser.apply(text));
+    } catch (IllegalArgumentException | DateTimeException | ArithmeticException invalid) {
+      return Optional.empty();
+    }
+  }
 
   /** As AWS spells it, from that or from Snowflake's spelling. */
   static @Nullable String awsRegion(String region) {
@@ -96,7 +108,8 @@ public final class Values {
         : Instant.from(parsed);
   }
 
-  static @Nullable Path path(String text, Path folder) {
+  /** Null for a URL of anything but a local file. */
+  public static @Nullable Path path(String text, Path folder) {
     String plain =
         text.replaceFirst("^file:(//)?(?=/)", "")
             .replaceFirst("^~(?=/|$)", Matcher.quoteReplacement(System.getProperty("user.home")));
