@@ -26,8 +26,8 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The unload command, for one stream: takes files' rows out, and gives up on held ones. */
@@ -73,15 +73,8 @@ public final class Unload {
   public Result run() {
     Failure failure = null;
     try {
-      List<SourceFile> listed = new ArrayList<>();
-      stream.list(
-          source,
-          file -> {
-            if (choice.has(file.url())) {
-              listed.add(file);
-            }
-          });
-      Failsafe.with(Setbacks.policy(Setbacks::isLostCommit).build()).get(() -> round(listed));
+      List<SourceFile> listed = list(file -> choice.has(file.url()));
+      Failsafe.with(Setbacks.policy(Setbacks::isLostCommit).build()).run(() -> round(listed));
     } catch (RuntimeException e) {
       failure = lake.explain(e);
     }
@@ -92,7 +85,19 @@ public final class Unload {
     return new Result(stream.name(), stream.table(), removed, givenUp, matched, notes, failure);
   }
 
-  private boolean round(List<SourceFile> listed) {
+  private List<SourceFile> list(Predicate<SourceFile> wanted) {
+    List<SourceFile> listed = new ArrayList<>();
+    stream.list(
+        source,
+        file -> {
+          if (wanted.test(file)) {
+            listed.add(file);
+          }
+        });
+    return listed;
+  }
+
+  private void round(List<SourceFile> listed) {
     Optional<Pin> pin = Pin.take(lake, stream.table());
     CursorIndex index = remover.cursor().read(TableKey.of(stream.table(), pin), null);
     pin.ifPresent(found -> recover(found, index));
@@ -127,11 +132,11 @@ public final class Unload {
                 .toList());
     held.forEach(file -> givenUp.add(file.url()));
     notePending(listed, index, Conditions.of(stream.settings().reading(), pin));
-    return true;
   }
 
   private void recover(Pin pin, CursorIndex index) {
-    List<Entry.Loaded> missing = Recovery.missingEntries(remover.rows(), pin, index, Stream::empty);
+    List<Entry.Loaded> missing =
+        Recovery.missingEntries(remover.rows(), pin, index, () -> list(any -> true).stream());
     if (index.isRefreshUnfinished() || (index.isBlank() && !missing.isEmpty())) {
       throw Failure.needsPerson(
           "The cursor does not know yet what %s holds, so nothing was unloaded. Run sync first."

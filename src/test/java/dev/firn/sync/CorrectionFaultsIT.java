@@ -3,6 +3,7 @@ package dev.firn.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.firn.sync.SyncListener.Step;
+import dev.firn.testing.Shop;
 import dev.firn.testing.StandIn;
 import org.junit.jupiter.api.Test;
 
@@ -57,6 +58,17 @@ class CorrectionFaultsIT extends ExactlyOnce {
         .contains("Snowflake expires snapshots itself");
     assertRows(5, 6, 7);
     shop.firn("verify").expect(0);
+  }
+
+  @Test
+  void anUnloadThatRecoversAnotherFileRecordsItsSize() {
+    loadFirstThenUploadSecond();
+    dieAfter(Step.GATE, 1);
+
+    shop.firn("unload --file=1.csv").expect(0);
+    assertThat(shop.query("select size from firn_files where file like '%2.csv'"))
+        .containsExactly(Shop.csv(3, 4).length());
+    assertRows(3, 4);
   }
 
   @Test
