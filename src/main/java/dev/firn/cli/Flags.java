@@ -3,7 +3,6 @@ package dev.firn.cli;
 import dev.firn.config.Values;
 import dev.firn.inspect.FileEvent;
 import dev.firn.schema.Fault;
-import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
@@ -61,15 +60,10 @@ final class Flags {
   }
 
   private static <T> T parse(String text, Function<String, @Nullable T> parser, String expected) {
-    try {
-      T value = parser.apply(text);
-      if (value != null) {
-        return value;
-      }
-    } catch (IllegalArgumentException | DateTimeException | ArithmeticException invalid) {
-      // Reported below, in the flag's terms.
-    }
-    throw new CommandLine.TypeConversionException(
-        "it takes %s, not %s".formatted(expected, Fault.quote(text)));
+    return Values.<T>parse(text, parser)
+        .orElseThrow(
+            () ->
+                new CommandLine.TypeConversionException(
+                    "it takes %s, not %s".formatted(expected, Fault.quote(text))));
   }
 }

@@ -1,6 +1,6 @@
 package dev.firn.cli;
 
-import dev.firn.config.OlakeJob;
+import dev.firn.config.OlakeSpec;
 import dev.firn.job.Failure;
 import picocli.CommandLine.Command;
 
@@ -15,7 +15,7 @@ final class OlakeSpecCommand extends OlakeCommand {
     if (destinationType != null && !destinationType.equalsIgnoreCase("iceberg")) {
       throw Failure.needsPerson("--destination-type can only be iceberg in firn.");
     }
-    console.printJson(OlakeJob.specification(destinationType != null));
+    console.printJson(OlakeSpec.of(destinationType != null));
     return ExitCode.DONE;
   }
 }

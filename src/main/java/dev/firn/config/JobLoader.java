@@ -22,12 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a job from its file and the flags that stand over it. */
 public final class JobLoader {
-  static final String SET_FLAG = "--set";
-  private static final Pattern ASSIGNMENT =
-      Pattern.compile(
-          "((?:\"[^\"]*\"|[^.=\"]+)(?:\\.(?:\"[^\"]*\"|[^.=\"]+))*)=(.*)", Pattern.DOTALL);
   private static final Pattern BUCKET = Pattern.compile("s3a?://([^/]+)");
-  private static final Pattern KEY = Pattern.compile("\"([^\"]*)\"|([^.]+)");
 
   /**
    * What the command line says about the job.
@@ -51,16 +46,14 @@ public final class JobLoader {
   }
 
   public Job load(Arguments arguments) {
-    return load(
-        withFlags(read(arguments.file()), arguments), arguments.file(), arguments.streams());
+    return load(withFlags(arguments), arguments.file(), arguments.streams());
   }
 
   /** The source alone, if that much of a job can be read. */
   public Optional<SourceSettings> sourceOf(Arguments arguments) {
     try {
       return SourceSection.read(
-          new Section("", withFlags(read(arguments.file()), arguments), substitution)
-              .section("source"));
+          new Section("", withFlags(arguments), substitution).section("source"));
     } catch (Failure unreadable) {
       return Optional.empty();
     }
@@ -119,6 +112,10 @@ public final class JobLoader {
     return streams;
   }
 
+  private Node.Mapping withFlags(Arguments arguments) {
+    return new JobFlags(arguments, workingFolder).over(read(arguments.file()));
+  }
+
   private Node.Mapping read(@Nullable String file) {
     if (file == null) {
       return new Node.Mapping(new Node.Place("the command line", workingFolder), Map.of());
@@ -143,92 +140,6 @@ public final class JobLoader {
               .formatted(document, Failure.rootMessage(e)),
           e);
     }
-  }
-
-  private Node.Mapping withFlags(Node.Mapping file, Arguments arguments) {
-    Node.Mapping job = file;
-    if (arguments.source() != null) {
-      // A local folder has no use for the job's region, endpoint and keys.
-      job =
-          arguments.source().matches("(?s)s3a?://.*")
-              ? job
-              : keepOnly(job, "source", "stream_depth");
-      job =
-          job.under(
-              flag("--source", List.of("source", "url"), Substitution.escape(arguments.source())));
-    }
-    if (arguments.warehouse() != null) {
-      job =
-          keepOnly(job, "destination", "namespace")
-              .under(
-                  flag(
-                      "--warehouse",
-                      List.of("destination", "warehouse"),
-                      Substitution.escape(arguments.warehouse())));
-    }
-    if (arguments.namespace() != null) {
-      job =
-          job.under(
-              flag(
-                  "--namespace",
-                  List.of("destination", "namespace"),
-                  Substitution.escape(arguments.namespace())));
-    }
-    for (String assignment : arguments.assignments()) {
-      Matcher parts = ASSIGNMENT.matcher(assignment);
-      if (!parts.matches()) {
-        throw Failure.needsPerson(
-            "--set takes path.to.key=value, as in --set streams.orders.table=sales. Put a key that has a dot in double quotes.");
-      }
-      List<String> path =
-          KEY.matcher(parts.group(1))
-              .results()
-              .map(key -> key.group(key.group(1) != null ? 1 : 2))
-              .toList();
-      job = job.under(assigned(joinProperty(path), parts.group(2)));
-    }
-    return job;
-  }
-
-  /** A mapping is parsed at once, so that it is laid over the job's key by key. */
-  private Node.Mapping assigned(List<String> path, String value) {
-    Node.Place place = new Node.Place(SET_FLAG, workingFolder);
-    return Node.Mapping.of(
-        path,
-        value.startsWith("{") && value.endsWith("}") && propertyStart(path) < 0
-            ? Yaml.parse(value, line -> place)
-            : new Node.Scalar(place, value, value.equals("null")));
-  }
-
-  /** Properties have dots in their names, and nothing lies below them. */
-  private static List<String> joinProperty(List<String> path) {
-    int start = propertyStart(path);
-    return start < 0
-        ? path
-        : Stream.concat(
-                path.stream().limit(start),
-                Stream.of(String.join(".", path.subList(start, path.size()))))
-            .toList();
-  }
-
-  /** Where the name of a catalog's or a table's property starts in a path, or -1. */
-  private static int propertyStart(List<String> path) {
-    int section = path.get(0).equals("streams") ? 2 : 1;
-    String name = path.get(0).equals("destination") ? "properties" : "table_properties";
-    return path.size() > section + 1 && path.get(section).equals(name) ? section + 1 : -1;
-  }
-
-  private Node.Mapping flag(String flag, List<String> path, String value) {
-    return Node.Mapping.of(
-        path, new Node.Scalar(new Node.Place(flag, workingFolder), value, false));
-  }
-
-  private static Node.Mapping keepOnly(Node.Mapping job, String section, String key) {
-    Map<String, Node> sections = new LinkedHashMap<>(job.entries());
-    if (sections.remove(section) instanceof Node.Mapping old && old.entries().containsKey(key)) {
-      sections.put(section, Node.Mapping.of(List.of(key), old.entries().get(key)));
-    }
-    return new Node.Mapping(job.place(), sections);
   }
 
   private static void requireApart(

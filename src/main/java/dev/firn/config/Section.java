@@ -5,7 +5,6 @@ import dev.firn.job.Secret;
 import dev.firn.job.Words;
 import dev.firn.schema.Fault;
 import java.nio.file.Path;
-import java.time.DateTimeException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -110,21 +109,17 @@ final class Section {
    * @param expected completes "must be ..."
    */
   <T> Optional<T> value(String key, Function<String, @Nullable T> parser, String expected) {
-    Optional<String> text = text(key);
-    if (text.isEmpty()) {
-      return Optional.empty();
-    }
-    try {
-      T value = parser.apply(text.get());
-      if (value != null) {
-        return Optional.of(value);
-      }
-    } catch (IllegalArgumentException | DateTimeException | ArithmeticException invalid) {
-      // Reported below, in the job's terms.
-    }
-    throw problem(
-        key,
-        "must be %s, not %s.".formatted(expected, Fault.quote(Values.withoutPassword(text.get()))));
+    return text(key)
+        .map(
+            text ->
+                Values.<T>parse(text, parser)
+                    .orElseThrow(
+                        () ->
+                            problem(
+                                key,
+                                "must be %s, not %s."
+                                    .formatted(
+                                        expected, Fault.quote(Values.withoutPassword(text))))));
   }
 
   Optional<Boolean> flag(String key) {
@@ -185,7 +180,7 @@ final class Section {
         .map(
             node ->
                 node instanceof Node.Scalar scalar
-                        && scalar.place().origin().equals(JobLoader.SET_FLAG)
+                        && scalar.place().origin().equals(JobFlags.SET_FLAG)
                         && scalar.text().startsWith("[")
                     ? Yaml.parse(scalar.text(), line -> scalar.place())
                     : node);
