@@ -3,6 +3,7 @@ package dev.firn.catalog;
 import dev.firn.job.Destination;
 import dev.firn.job.Failure;
 import dev.firn.job.Identity;
+import dev.firn.job.Job;
 import dev.firn.job.ServiceRules;
 import java.io.Closeable;
 import java.nio.file.Files;
@@ -46,6 +47,10 @@ public final class Lake implements AutoCloseable {
     this.namespace = Namespace.of(namespace);
   }
 
+  public static Lake open(Job job) {
+    return open(job.destination(), job.namespace());
+  }
+
   /** Connects and signs in. */
   public static Lake open(Destination destination, String namespace) {
     try {
@@ -62,7 +67,9 @@ public final class Lake implements AutoCloseable {
   }
 
   /** The same, but what is created or committed stays in this process. */
-  public static Lake rehearse(Destination destination, String namespace) {
+  public static Lake rehearse(Job job) {
+    Destination destination = job.destination();
+    String namespace = job.namespace();
     if (destination instanceof Destination.Local local
         && !Files.exists(local.warehouse().resolve(Catalogs.LOCAL_FILE))) {
       InMemoryCatalog empty = new InMemoryCatalog(); // Opening a local catalog would create it.

@@ -5,6 +5,7 @@ import dev.firn.job.Job;
 import dev.firn.read.BatchReader;
 import dev.firn.source.Source;
 import dev.firn.source.Streams;
+import dev.firn.write.SparkLake;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -31,7 +32,7 @@ final class DiscoverCommand extends JobFileCommand {
   static Result discover(FirnCommand command, Job job) {
     try (Source source = Source.open(job.source())) {
       Streams streams = command.findStreams(job, source);
-      BatchReader reader = new BatchReader(command.surroundings.spark(), job.source());
+      BatchReader reader = SparkLake.readerWithoutLake(command.surroundings.spark(), job.source());
       try (Progress progress = command.progress()) {
         return new Result(
             streams.all().stream()

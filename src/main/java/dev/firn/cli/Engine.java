@@ -6,7 +6,7 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Starts Spark when it is first needed, so that a run with nothing to do never pays for it. */
+/** Starts Spark when it is first needed, so that a run which does without never pays for it. */
 final class Engine implements Supplier<SparkSession>, AutoCloseable {
   private static final String EXTENSIONS = "spark.sql.extensions";
   private static final String ICEBERG_EXTENSIONS =

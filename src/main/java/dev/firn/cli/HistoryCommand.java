@@ -63,7 +63,7 @@ final class HistoryCommand extends JobFileCommand {
             Optional.ofNullable(files).map(pattern -> new FileChoice(pattern, source)),
             states,
             all);
-    try (Lake lake = Lake.rehearse(job.destination(), job.namespace())) {
+    try (Lake lake = Lake.rehearse(job)) {
       try {
         List<FileEvent> events = question.find(lake);
         if (json) {

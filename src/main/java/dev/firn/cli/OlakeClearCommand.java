@@ -29,7 +29,7 @@ final class OlakeClearCommand extends OlakeCommand {
             .distinct()
             .toList();
     List<String> dropped;
-    try (Lake lake = Lake.open(job.destination(), job.namespace())) {
+    try (Lake lake = Lake.open(job)) {
       try {
         dropped =
             tables.stream()

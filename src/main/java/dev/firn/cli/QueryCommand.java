@@ -55,7 +55,7 @@ final class QueryCommand extends JobCommand {
     if (limit != null && limit < 1) {
       throw Failure.needsPerson("--limit must be at least 1.");
     }
-    try (Lake lake = Lake.open(job.destination(), job.namespace());
+    try (Lake lake = Lake.open(job);
         SparkLake spark = new SparkLake(surroundings.spark(), lake)) {
       try {
         Query query = new Query(spark, words.get(words.size() - 1));

@@ -46,7 +46,7 @@ final class RetypeCommand extends JobFileCommand {
                             .formatted(TypeNames.CHOICES, Fault.quote(to))));
     String stream = job.selected().iterator().next();
     String table = Streams.tableName(job, stream);
-    try (Lake lake = Lake.open(job.destination(), job.namespace());
+    try (Lake lake = Lake.open(job);
         SparkLake spark = new SparkLake(surroundings.spark(), lake)) {
       String before =
           TypeNames.of(

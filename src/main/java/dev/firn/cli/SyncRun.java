@@ -85,16 +85,12 @@ final class SyncRun {
   Result run(Job job, Optional<Map<String, OlakeProgress>> olakeState) throws InterruptedException {
     long start = System.nanoTime();
     SyncOptions options = options(job, olakeState);
-    Destination destination = job.destination();
     try (Source opened = Source.open(job.source());
         Inbox inbox = dryRun ? Inbox.none() : Inbox.of(job)) {
       // Taken first, so that the listing covers every one of them.
       Mail mail = inbox.take(1, () -> false);
       Streams streams = command.findStreams(job, opened);
-      try (Lake lake =
-              dryRun
-                  ? Lake.rehearse(destination, job.namespace())
-                  : Lake.open(destination, job.namespace());
+      try (Lake lake = dryRun ? Lake.rehearse(job) : Lake.open(job);
           SparkLake spark = new SparkLake(command.surroundings.spark(), lake)) {
         List<String> warnings = new ArrayList<>(mail.warnings(opened));
         List<StreamSummary> summaries;

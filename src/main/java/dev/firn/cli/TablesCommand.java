@@ -2,7 +2,6 @@ package dev.firn.cli;
 
 import dev.firn.catalog.Lake;
 import dev.firn.cursor.CursorTable;
-import dev.firn.job.Destination;
 import dev.firn.job.Job;
 import dev.firn.source.FileStream;
 import dev.firn.source.Source;
@@ -39,12 +38,8 @@ abstract class TablesCommand extends JobFileCommand {
 
   @Override
   final ExitCode run(Job job) {
-    Destination destination = job.destination();
     try (Source source = Source.open(job.source());
-        Lake lake =
-            rehearses()
-                ? Lake.rehearse(destination, job.namespace())
-                : Lake.open(destination, job.namespace());
+        Lake lake = rehearses() ? Lake.rehearse(job) : Lake.open(job);
         SparkLake spark = new SparkLake(surroundings.spark(), lake)) {
       try {
         Streams streams = Streams.find(job, source, new CursorTable(lake).folders());

@@ -30,7 +30,7 @@ final class Yarn {
     if (code != ExitCode.DONE.number()) {
       String why =
           code == ExitCode.HELD.number()
-              ? "A file is held; the driver's output and --report name it."
+              ? "A file is held, or verify has found a difference. The driver's output names it."
               : String.join(" ", errors);
       throw new IllegalStateException("firn ended with exit code %d. %s".formatted(code, why));
     }

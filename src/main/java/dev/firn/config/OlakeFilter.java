@@ -1,6 +1,7 @@
 package dev.firn.config;
 
 import dev.firn.schema.Names;
+import dev.firn.write.SparkLake;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -31,7 +32,7 @@ final class OlakeFilter {
               String column = condition.required("column");
               return compare(
                   condition,
-                  "`" + Names.clean(tableName.apply(column)) + "`",
+                  SparkLake.quote(Names.clean(tableName.apply(column))),
                   literal(condition, types.apply(column)));
             })
         .reduce((left, right) -> left + " " + operator + " " + right);
@@ -61,6 +62,6 @@ final class OlakeFilter {
             : types.stream().allMatch(type -> type.matches("null|boolean|(integer|number)\\w*"));
     return bare && text.matches("(?i)true|false|-?\\d+(\\.\\d+)?(e[+-]?\\d+)?")
         ? text
-        : "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
+        : SparkLake.literal(text);
   }
 }

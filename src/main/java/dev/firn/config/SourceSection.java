@@ -5,6 +5,7 @@ import dev.firn.job.SourceSettings;
 import dev.firn.source.HadoopSettings;
 import java.net.URI;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -68,7 +69,8 @@ final class SourceSection {
         throw source.problem(
             key,
             "applies only to an s3:// source%s. Remove it, or correct source.url."
-                .formatted(SDK_KEYS.contains(key) ? "" : " or an s3a:// one"));
+                .formatted(
+                    List.of(StringUtils.split(SDK_KEYS)).contains(key) ? "" : " or an s3a:// one"));
       }
     }
   }

@@ -20,6 +20,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +69,7 @@ public final class CursorIndex {
       addMarker(marker);
     } else if (recorded.entry() instanceof Entry.Removed removed) {
       files.update(removed.file().url(), file -> file.add(removed));
-      lastMarker = later(lastMarker, removed.file().batch());
+      lastMarker = ObjectUtils.max(lastMarker, removed.file().batch());
       if (removed.hadRows()) {
         moveMark(removed.file().batch());
       }
@@ -90,8 +91,8 @@ public final class CursorIndex {
     } else if (entry instanceof Entry.Shown shown) {
       habits = habits.and(shown.habits());
     } else if (entry instanceof Entry.Refreshing marker) {
-      lastMarker = later(lastMarker, marker.batch());
-      lastRefreshMarker = later(lastRefreshMarker, marker.batch());
+      lastMarker = ObjectUtils.max(lastMarker, marker.batch());
+      lastRefreshMarker = ObjectUtils.max(lastRefreshMarker, marker.batch());
     } else if (entry instanceof Entry.Refreshed refresh) {
       files.refreshed(refresh.batch());
       moveMark(refresh.batch());
@@ -100,14 +101,14 @@ public final class CursorIndex {
       fromOlake |= rows.fromOlake();
       inheritedSequence = Math.max(inheritedSequence, rows.sequence());
     } else {
-      cleared.merge(((Entry.Cleared) entry).stream(), at, CursorIndex::later);
+      cleared.merge(((Entry.Cleared) entry).stream(), at, ObjectUtils::max);
     }
   }
 
   private void addMarker(Entry.Marker marker) {
     Instant time = marker.file().batch();
     files.update(marker.file().url(), file -> file.add(marker));
-    lastMarker = later(lastMarker, time);
+    lastMarker = ObjectUtils.max(lastMarker, time);
     if (marker.kind() == Entry.Marker.Kind.MERGING
         && marker.attempt() != null
         && (mark == null || time.isAfter(mark))) {
@@ -116,12 +117,8 @@ public final class CursorIndex {
   }
 
   private void moveMark(Instant batch) {
-    mark = mark == null ? batch : later(mark, batch);
+    mark = mark == null ? batch : ObjectUtils.max(mark, batch);
     merges.forgetUpTo(mark);
-  }
-
-  private static Instant later(Instant one, Instant other) {
-    return one.isAfter(other) ? one : other;
   }
 
   public Standing standing(SourceFile file, Conditions conditions, OnRewrite onRewrite) {
@@ -222,7 +219,8 @@ public final class CursorIndex {
 
   /** When firn last loaded into the table, or last looked at what this stream has in it. */
   Instant lastSeen(String stream) {
-    return later(mark().orElse(Instant.EPOCH), cleared.getOrDefault(stream, Instant.EPOCH));
+    return ObjectUtils.max(
+        mark().orElse(Instant.EPOCH), cleared.getOrDefault(stream, Instant.EPOCH));
   }
 
   /** Data files up to this sequence number have no rows of firn's that are not recorded. */
@@ -259,7 +257,8 @@ public final class CursorIndex {
    */
   public Instant nextBatchTime(Instant now) {
     Instant time = now.truncatedTo(ChronoUnit.MILLIS);
-    return later(time, later(mark == null ? Instant.MIN : mark, lastMarker).plusMillis(1));
+    return ObjectUtils.max(
+        time, ObjectUtils.max(mark == null ? Instant.MIN : mark, lastMarker).plusMillis(1));
   }
 
   public Spellings spellings() {

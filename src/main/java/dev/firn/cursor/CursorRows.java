@@ -28,7 +28,7 @@ import tools.jackson.jr.ob.JSON;
 final class CursorRows {
   static final String TABLE_NAME = "table_name";
   static final String TABLE_UUID = "table_uuid";
-  static final String BATCH = "batch";
+  private static final String BATCH = "batch";
   static final String FILE = "file";
   private static final String STATE = "state";
   static final String RECORDED_AT = "recorded_at";

@@ -6,9 +6,9 @@ import dev.firn.catalog.DataFiles;
 import dev.firn.catalog.Lake;
 import dev.firn.catalog.LakeTable;
 import dev.firn.job.Failure;
+import dev.firn.schema.Micros;
 import dev.firn.source.Source;
 import dev.firn.source.Streams;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -145,7 +144,7 @@ public final class CursorTable {
 
   /** Goes through the entries of all tables that were recorded since a time, in no order. */
   public void forEach(Instant since, BiConsumer<TableKey, Recorded> entries) {
-    Expression recent = Expressions.greaterThanOrEqual(CursorRows.RECORDED_AT, micros(since));
+    Expression recent = Expressions.greaterThanOrEqual(CursorRows.RECORDED_AT, Micros.of(since));
     scan(
         recent,
         UnaryOperator.identity(),
@@ -245,9 +244,5 @@ public final class CursorTable {
                 .formatted(lake.namespace(), name, column.name(), column.type()));
       }
     }
-  }
-
-  static long micros(Instant time) {
-    return TimeUnit.MICROSECONDS.convert(Duration.between(Instant.EPOCH, time));
   }
 }

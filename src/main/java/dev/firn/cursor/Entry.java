@@ -9,9 +9,7 @@ import java.util.Map;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One fact in the cursor table. Entries are only ever added, and recording one twice is harmless.
- */
+/** One fact in the cursor table. Entries are never changed, and recording one twice is harmless. */
 public sealed interface Entry {
 
   /**

@@ -1,5 +1,6 @@
 package dev.firn.cursor;
 
+import dev.firn.schema.Micros;
 import dev.firn.schema.OwnColumns;
 import dev.firn.write.Pin;
 import dev.firn.write.SparkLake;
@@ -27,8 +28,7 @@ public enum ForeignRows {
 
   /** Whether OLake seems to have loaded into the table since firn did, as after a switch back. */
   public static boolean isOlakeBack(Pin pin, CursorIndex index, String stream) {
-    Expression later =
-        Expressions.greaterThan(OwnColumns.BATCH, CursorTable.micros(index.lastSeen(stream)));
+    Expression later = Expressions.greaterThan(OwnColumns.BATCH, Micros.of(index.lastSeen(stream)));
     return pin.hasColumn(OwnColumns.BATCH)
         && pin.mayHaveRowsAfter(
             index.inheritedSequence(),

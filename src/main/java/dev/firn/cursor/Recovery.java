@@ -1,6 +1,7 @@
 package dev.firn.cursor;
 
 import dev.firn.job.StreamSettings;
+import dev.firn.schema.Micros;
 import dev.firn.schema.OwnColumns;
 import dev.firn.source.SourceFile;
 import dev.firn.write.Pin;
@@ -38,7 +39,7 @@ public final class Recovery {
         || !pin.mayHaveRowsAfter(
             index.inheritedSequence(),
             Expressions.and(
-                Expressions.greaterThan(OwnColumns.BATCH, CursorTable.micros(mark)),
+                Expressions.greaterThan(OwnColumns.BATCH, Micros.of(mark)),
                 Expressions.notNull(OwnColumns.FILE)))) {
       return List.of();
     }

@@ -105,7 +105,7 @@ final class BadFile extends RuntimeException {
       return action.call();
     } catch (OutOfMemoryError e) {
       throw of(
-          "The %s file has a block that does not fit in memory, or is corrupt. Write it with smaller row groups, or give the executors more memory and sync with --retry-held."
+          "The %s file has a block that does not fit in memory, or is corrupt. Write it with smaller row groups, or give firn more memory (FIRN_JAVA_OPTS=-Xmx8g, or --executor-memory on a cluster) and sync with --retry-held."
               .formatted(format));
     } catch (Exception e) {
       rethrowIfKnown(e);

@@ -19,7 +19,9 @@ final class Boundaries {
   Boundaries(Format format, ReadSettings.Csv csv) {
     this.json = format instanceof JsonFormat;
     this.quote = csv.quote();
-    this.separators = "\r\n " + Objects.requireNonNullElse(csv.delimiter(), ",;\t|\u0001");
+    this.separators =
+        "\r\n "
+            + Objects.requireNonNullElse(csv.delimiter(), String.join("", CsvSniffer.DELIMITERS));
   }
 
   /** Always just after a line feed. The text has one character for each byte. */

@@ -61,7 +61,6 @@ enum Codec {
             codec ->
                 switch (codec) {
                   case BROTLI, RAW_DEFLATE, DEFLATE, SNAPPY -> true;
-
                   case LZ4 -> head.startsWith("\0");
                   default -> false;
                 });

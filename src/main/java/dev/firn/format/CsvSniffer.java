@@ -14,7 +14,7 @@ import tools.jackson.jr.ob.JSON;
 
 /** Finds a CSV file's delimiter, and the titles above its header, from its first rows. */
 final class CsvSniffer {
-  private static final List<String> DELIMITERS = List.of(",", ";", "\t", "|", "\u0001");
+  static final List<String> DELIMITERS = List.of(",", ";", "\t", "|", "\u0001");
   private static final int SAMPLE_ROWS = 100;
   private static final int ENOUGH_ROWS = CsvLayout.MAX_TITLES + 3;
   private static final int FIRST_SAMPLE_SIZE = 16 * 1024;

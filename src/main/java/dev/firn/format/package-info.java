@@ -1,4 +1,4 @@
-/** Bytes to records: compression, encodings, CSV, JSON, XML and Parquet. */
+/** Bytes to records: compression, archives, encodings, the formats, and pieces of large files. */
 @NullMarked
 package dev.firn.format;
 

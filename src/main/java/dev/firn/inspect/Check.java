@@ -55,7 +55,7 @@ public final class Check {
       List<FileStream> streams = source.map(this::checkSource).orElse(List.of());
       source.ifPresent(unused -> checkQueue());
       if (withDestination) {
-        lake = attempt("sign-in", () -> Lake.open(job.destination(), job.namespace()), Failure::of);
+        lake = attempt("sign-in", () -> Lake.open(job), Failure::of);
       }
 
       lake.ifPresent(this::checkDestination);

@@ -1,4 +1,4 @@
-/** Commands that look at a job: check, discover and query. */
+/** Commands that look at a job: check, discover, status, history, query and Snowflake's SQL. */
 @NullMarked
 package dev.firn.inspect;
 

@@ -46,6 +46,11 @@ public final class Failure extends RuntimeException {
             rootMessage(thrown) + ". Running again is safe; --verbose shows the details.", thrown);
   }
 
+  /** For what Scala throws without declaring it. An unchecked exception keeps its type. */
+  public static RuntimeException unchecked(Exception thrown) {
+    return thrown instanceof RuntimeException same ? same : new IllegalStateException(thrown);
+  }
+
   /** Whether an exception, or any cause of it, is of this type. */
   public static boolean has(Throwable thrown, Class<? extends Throwable> type) {
     return ExceptionUtils.indexOfType(thrown, type) >= 0;

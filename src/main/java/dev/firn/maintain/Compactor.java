@@ -21,10 +21,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
-import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
 /** A table's upkeep: merges its small data files, then its manifests, and expires its snapshots. */
@@ -119,7 +117,7 @@ public final class Compactor {
 
   /** A small file that is alone in its partition has nothing to be merged with. */
   private static int piledUp(Table table) {
-    double small = SMALL * targetSize(table);
+    double small = SMALL * DataFiles.targetSize(table.properties());
     Map<List<Object>, Integer> partitions = new HashMap<>();
     DataFiles.forEach(
         table.newScan(),
@@ -132,13 +130,6 @@ public final class Compactor {
           }
         });
     return partitions.values().stream().mapToInt(files -> files > 1 ? files : 0).sum();
-  }
-
-  static long targetSize(Table table) {
-    return PropertyUtil.propertyAsLong(
-        table.properties(),
-        TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
-        TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
   }
 
   private Optional<Result> keep(String name, Predicate<Table> isDue, Options options) {

@@ -3,6 +3,7 @@ package dev.firn.maintain;
 import static java.util.stream.Collectors.joining;
 
 import dev.failsafe.Failsafe;
+import dev.firn.catalog.DataFiles;
 import dev.firn.catalog.ForwardingOperations;
 import dev.firn.catalog.Lake;
 import dev.firn.catalog.LakeTable;
@@ -48,7 +49,7 @@ final class DataRewrite {
 
   void run() {
     Failsafe.with(Setbacks.policy(CommitFailedException.class::isInstance).build())
-        .get(this::attempt);
+        .run(this::attempt);
   }
 
   /** What has been committed, even if it then failed. */
@@ -56,7 +57,7 @@ final class DataRewrite {
     return new Compactor.Rewritten(rewritten, added, bytes, commits);
   }
 
-  private boolean attempt() {
+  private void attempt() {
     Pin pin =
         Pin.take(spark.lake(), name)
             .orElseThrow(() -> new NoSuchTableException("%s was dropped", name));
@@ -70,7 +71,6 @@ final class DataRewrite {
       if (result.<Integer>getAs("failed_data_files_count") > 0) {
         throw new CommitFailedException("A part of %s could not be rewritten", name);
       }
-      return true;
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
       // Iceberg keeps to itself why a part failed. If none got through, one whole try will tell.
       boolean again =
@@ -98,7 +98,9 @@ final class DataRewrite {
 
   private String call(String table, Pin pin) {
     long target =
-        options.targetSize() != null ? options.targetSize() : Compactor.targetSize(pin.table());
+        options.targetSize() != null
+            ? options.targetSize()
+            : DataFiles.targetSize(pin.table().properties());
     boolean sorts = options.sort() != null;
     Map<String, Object> settings =
         Map.of(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.firn.read.Variants;
 import dev.firn.schema.Conversion;
 import dev.firn.schema.Entries;
+import dev.firn.schema.Micros;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -36,7 +37,7 @@ final class ExternalValues {
     return switch (type.typeId()) {
       case DATE -> Math.toIntExact(((LocalDate) value).toEpochDay());
       case TIMESTAMP ->
-          micros(
+          Micros.of(
               value instanceof Instant instant
                   ? instant
                   : ((LocalDateTime) value).toInstant(ZoneOffset.UTC));
@@ -106,10 +107,5 @@ final class ExternalValues {
     } catch (RuntimeException repeatedKeyOrTooLarge) {
       throw new Conversion.Loss(json);
     }
-  }
-
-  /** ChronoUnit would count in nanoseconds, which end in the year 2262. */
-  private static long micros(Instant time) {
-    return time.getEpochSecond() * 1_000_000 + time.getNano() / 1000;
   }
 }

@@ -103,7 +103,7 @@ public final class Retyper {
   /** The first commit. The table must then be pinned again, and the change finished. */
   public void begin(Pin pin, Map<NestedField, Type> changes) {
     Tables.requireStorable(
-        describe(changes).stream().map(ColumnChange.class::cast).toList(),
+        ColumnChange.Widen.of(changes).stream().map(ColumnChange.class::cast).toList(),
         pin.metadata().formatVersion() >= 3);
     Tables.changeSchema(
         pin,
@@ -174,7 +174,7 @@ public final class Retyper {
           changes,
           "the catalog refuses to swap columns (%s)".formatted(Failure.rootMessage(e)));
     }
-    return new Result(describe(changes), Optional.empty());
+    return new Result(ColumnChange.Widen.of(changes), Optional.empty());
   }
 
   /**
@@ -235,20 +235,11 @@ public final class Retyper {
 
   private static Result undo(Pin pin, Map<NestedField, Type> changes, String obstacle) {
     dropAdded(pin);
-    return new Result(describe(changes), Optional.of(obstacle));
+    return new Result(ColumnChange.Widen.of(changes), Optional.of(obstacle));
   }
 
   private static void dropAdded(Pin pin) {
     Tables.changeSchema(
         pin, (update, inOrder) -> added(pin).forEach(column -> update.deleteColumn(column.name())));
-  }
-
-  private static List<ColumnChange.Widen> describe(Map<NestedField, Type> changes) {
-    return changes.entrySet().stream()
-        .map(
-            change ->
-                new ColumnChange.Widen(
-                    change.getKey().name(), change.getKey().type(), change.getValue()))
-        .toList();
   }
 }

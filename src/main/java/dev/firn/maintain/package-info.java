@@ -1,4 +1,4 @@
-/** Upkeep of tables. */
+/** Compaction, unloading, verifying, and changing a column's type. */
 @NullMarked
 package dev.firn.maintain;
 

@@ -26,10 +26,6 @@ public final class BatchReader implements Surveyor {
   private final SourceSettings source;
   private final Set<SourceFile> uncuttable = ConcurrentHashMap.newKeySet();
 
-  public BatchReader(Supplier<SparkSession> spark, SourceSettings source) {
-    this(spark, Workers.of(spark), source);
-  }
-
   public BatchReader(Supplier<SparkSession> spark, Workers workers, SourceSettings source) {
     this.spark = spark;
     this.workers = workers;

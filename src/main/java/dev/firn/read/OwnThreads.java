@@ -40,6 +40,23 @@ final class OwnThreads implements Workers {
     };
   }
 
+  /** Waits for the result of another thread. */
+  interface Wait<T> {
+    T get() throws ExecutionException, InterruptedException;
+  }
+
+  /** Throws what that thread has thrown. */
+  static <T> T await(Wait<T> wait) {
+    try {
+      return wait.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException unchecked ? unchecked : Failure.of(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Failure.of(e);
+    }
+  }
+
   @Override
   public int cores() {
     return CORES;
@@ -49,23 +66,18 @@ final class OwnThreads implements Workers {
   public <I extends Serializable, R extends Serializable> void run(
       List<I> inputs, Task<I, R> task, Consumer<R> results) {
     ExecutorService threads = Executors.newFixedThreadPool(CORES, named("firn-task"));
-    CompletionService<I> ended = new ExecutorCompletionService<>(threads);
+    CompletionService<R> ended = new ExecutorCompletionService<>(threads);
     try {
       inputs.forEach(input -> ended.submit(() -> runOne(input, task, results)));
       for (int i = 0; i < inputs.size(); i++) {
-        ended.take().get();
+        await(() -> ended.take().get());
       }
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof RuntimeException unchecked ? unchecked : Failure.of(e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw Failure.of(e);
     } finally {
       stop(threads);
     }
   }
 
-  private <I, R> I runOne(I input, Task<I, R> task, Consumer<R> results)
+  private <I, R> R runOne(I input, Task<I, R> task, Consumer<R> results)
       throws InterruptedException {
     FREE_CORES.acquire();
     try {
@@ -73,7 +85,7 @@ final class OwnThreads implements Workers {
       synchronized (this) {
         results.accept(result);
       }
-      return input;
+      return result;
     } finally {
       FREE_CORES.release();
     }

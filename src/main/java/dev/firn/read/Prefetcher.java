@@ -1,6 +1,5 @@
 package dev.firn.read;
 
-import dev.firn.job.Failure;
 import dev.firn.source.Contents;
 import dev.firn.source.SourceFile;
 import java.io.ByteArrayInputStream;
@@ -9,7 +8,6 @@ import java.io.InputStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -49,15 +47,8 @@ final class Prefetcher implements Contents, AutoCloseable {
     if (!isNext(file)) {
       return source.read(file, offset);
     }
-    try {
-      byte[] bytes = begun.getFirst().bytes().get();
-      return new ByteArrayInputStream(bytes, (int) offset, bytes.length);
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof RuntimeException unchecked ? unchecked : Failure.of(e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw Failure.of(e);
-    }
+    byte[] bytes = OwnThreads.await(() -> begun.getFirst().bytes().get());
+    return new ByteArrayInputStream(bytes, (int) offset, bytes.length);
   }
 
   /** Until this is said, the file can be read again without another request. */

@@ -103,7 +103,7 @@ public final class Reading implements AutoCloseable {
     drain(
         rows -> {
           while (rows.next()) {
-            rows.get();
+            // Reading is all that is wanted.
           }
           return List.of();
         },

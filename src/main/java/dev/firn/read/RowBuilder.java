@@ -2,13 +2,11 @@ package dev.firn.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.firn.schema.Micros;
 import dev.firn.schema.OwnColumns;
 import dev.firn.schema.Target;
 import dev.firn.source.SourceFile;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -43,7 +41,7 @@ final class RowBuilder {
     this.row = new GenericInternalRow(cells);
     this.dataPositions =
         IntStream.range(0, columns.size())
-            .filter(i -> !OwnColumns.NAMES.contains(columns.get(i).name().toLowerCase(Locale.ROOT)))
+            .filter(i -> !OwnColumns.isStamped(columns.get(i).name()))
             .toArray();
     this.converters = columns.stream().map(column -> SparkValues.converter(column.type())).toList();
     this.changes = new boolean[columns.size()];
@@ -57,7 +55,7 @@ final class RowBuilder {
    * A row takes at least a byte, so ids that count on from the offset of their piece stay apart.
    */
   void startFile(SourceFile file, long offset) {
-    long batch = ChronoUnit.MICROS.between(Instant.EPOCH, stamp.time());
+    long batch = Micros.of(stamp.time());
     set(OwnColumns.OPERATION, stamp.firstSync() ? "r" : "u");
     set(OwnColumns.BATCH, batch);
     set(OwnColumns.CDC_TIME, batch);

@@ -1,5 +1,6 @@
 package dev.firn.read;
 
+import dev.firn.job.Failure;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
@@ -39,7 +40,7 @@ record SparkExecutors(Supplier<SparkSession> spark) implements Workers {
       // Spark hands over the result of one attempt at each task, however many there were.
       context.sc().runJob(partitions.rdd(), new OnExecutor<>(task), new OnDriver<>(results), bytes);
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
-      throw e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+      throw Failure.unchecked(e);
     }
   }
 

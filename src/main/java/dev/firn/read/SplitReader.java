@@ -80,6 +80,9 @@ final class SplitReader implements PartitionReader<InternalRow> {
   @Override
   public boolean next() {
     while (current != null || done < split.pieces().size()) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new CancellationException("The task was stopped");
+      }
       if (current == null) {
         current = startPiece(split.pieces().get(done));
       }
@@ -94,9 +97,6 @@ final class SplitReader implements PartitionReader<InternalRow> {
   }
 
   private PieceRows startPiece(Piece piece) {
-    if (Thread.currentThread().isInterrupted()) {
-      throw new CancellationException("The task was stopped");
-    }
     PieceRows rows = PieceRows.open(files, piece, plan.settings(), plan.target());
     row.startFile(piece.file(), rows.start());
     kept = 0;
@@ -162,7 +162,7 @@ final class SplitReader implements PartitionReader<InternalRow> {
     }
     int position = split.first() + done++;
     reports.accept(position, rows.place(piece.isWhole() ? surveys.share(report) : report));
-    // In local mode the driver is right here, and need not wait for the task to end.
+    // If the driver is in this JVM, it need not wait for the task to end.
     Reading.find(reading).ifPresent(pass -> pass.markFinished(position));
   }
 

@@ -1,4 +1,4 @@
-/** Turns a batch of files into a DataFrame and one report per file. */
+/** Reads a batch of files in tasks or as a DataFrame, with a report on each. */
 @NullMarked
 package dev.firn.read;
 

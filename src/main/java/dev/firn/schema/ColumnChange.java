@@ -1,7 +1,10 @@
 package dev.firn.schema;
 
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** A change to a table's columns. */
@@ -36,6 +39,14 @@ public sealed interface ColumnChange {
 
   /** A wider type, or new fields in a struct. */
   record Widen(String name, Type before, Type type) implements ColumnChange {
+    public static List<Widen> of(Map<NestedField, Type> changes) {
+      return changes.entrySet().stream()
+          .map(
+              change ->
+                  new Widen(change.getKey().name(), change.getKey().type(), change.getValue()))
+          .toList();
+    }
+
     @Override
     public String describe() {
       return "widened column %s from %s to %s"

@@ -17,7 +17,7 @@ public record Header(String text, int occurrence) implements Serializable {
     return "column_" + position;
   }
 
-  boolean mayBeBlank() {
+  static boolean mayBeBlank(String text) {
     return text.matches("column_\\d+");
   }
 

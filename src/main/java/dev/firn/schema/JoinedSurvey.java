@@ -48,7 +48,7 @@ public final class JoinedSurvey {
             .toList();
     return names.size() == byHeader.size()
         && Set.copyOf(names).size() == names.size()
-        && byHeader.keySet().stream().noneMatch(Header::mayBeBlank);
+        && byHeader.keySet().stream().map(Header::text).noneMatch(Header::mayBeBlank);
   }
 
   /** One value proves a habit for the whole file. */

@@ -38,8 +38,13 @@ public final class OwnColumns {
     return modified.truncatedTo(ChronoUnit.SECONDS).toString();
   }
 
+  /** Whether it is one of {@link #NAMES}, whose values do not come from reading. */
+  public static boolean isStamped(String name) {
+    return NAMES.contains(name.toLowerCase(Locale.ROOT));
+  }
+
   public static boolean contains(String name) {
-    return NAMES.contains(name.toLowerCase(Locale.ROOT)) || name.equalsIgnoreCase(RESCUED);
+    return isStamped(name) || name.equalsIgnoreCase(RESCUED);
   }
 
   /** Those that a stream's table must have. */

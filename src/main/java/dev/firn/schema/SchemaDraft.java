@@ -171,7 +171,7 @@ public final class SchemaDraft {
           if (target.column(name).isPresent() || target.rules().types().containsKey(name)) {
             return;
           }
-          if (profile.isEmpty() && !target.isShutOut(name) && !name.matches("column_\\d+")) {
+          if (profile.isEmpty() && !target.isShutOut(name) && !Header.mayBeBlank(name)) {
             withoutValues.add(name);
           }
           profile

@@ -7,7 +7,7 @@ import java.time.Instant;
  * One version of a file.
  *
  * @param url not percent-encoded
- * @param version the ETag; for a local file, its size and modification time
+ * @param version the ETag; where there is none, the size and modification time
  */
 public record SourceFile(String url, String version, long size, Instant modified)
     implements Serializable {

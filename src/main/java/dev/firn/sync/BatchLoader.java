@@ -165,7 +165,7 @@ final class BatchLoader {
     }
     if (!backlog.halve() && ++expiries > MAX_EXPIRIES) {
       throw Failure.needsPerson(
-          "The credentials for the table's storage keep running out before %s is written. Give the job more or faster executors, or have the catalog's credentials last longer."
+          "The credentials for the table's storage keep running out before %s is written. Give the job more or faster cores, or have the catalog's credentials last longer."
               .formatted(backlog.isRefresh() ? "the full refresh" : "one file"),
           failure);
     }

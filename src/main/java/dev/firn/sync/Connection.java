@@ -16,7 +16,7 @@ record Connection(Source source, SparkLake spark, Sync sync) implements AutoClos
       Job job, Supplier<SparkSession> engine, SyncOptions options, SyncListener listener) {
     Source source = Source.open(job.source());
     try {
-      SparkLake spark = new SparkLake(engine, Lake.open(job.destination(), job.namespace()));
+      SparkLake spark = new SparkLake(engine, Lake.open(job));
       return new Connection(source, spark, new Sync(job, source, spark, options, listener));
     } catch (RuntimeException e) {
       source.close();

@@ -32,7 +32,7 @@ import java.util.function.Function;
 
 /** Loads streams side by side. One stream's failure does not stop the others. */
 public final class Sync {
-  /** Enough to keep Spark busy while other streams list and commit. */
+  /** Enough to keep the cores busy while other streams list and commit. */
   private static final int STREAMS_AT_ONCE = 8;
 
   /** What the streams of a run share. */

@@ -17,7 +17,6 @@ import dev.firn.schema.Widening;
 import dev.firn.source.FileStream;
 import dev.firn.write.Pin;
 import dev.firn.write.Tables;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -153,10 +152,7 @@ final class Widener {
     if (!rewrites.isEmpty()) {
       retyper.begin(pin, rewrites);
     } else if (!changes.isEmpty()) {
-      List<ColumnChange> promotions = new ArrayList<>();
-      changes.forEach(
-          (column, type) ->
-              promotions.add(new ColumnChange.Widen(column.name(), column.type(), type)));
+      List<ColumnChange> promotions = List.copyOf(ColumnChange.Widen.of(changes));
       Tables.evolve(pin, promotions);
       promotions.forEach(promotion -> tallies.changed(promotion.describe(), context.lake(), pin));
     }

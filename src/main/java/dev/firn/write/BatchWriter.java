@@ -1,6 +1,7 @@
 package dev.firn.write;
 
 import dev.firn.catalog.LakeTable;
+import dev.firn.job.Failure;
 import dev.firn.write.RowWork.Outcome;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -68,7 +69,7 @@ public final class BatchWriter {
         writer.append();
       }
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
-      throw e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+      throw Failure.unchecked(e);
     }
   }
 }

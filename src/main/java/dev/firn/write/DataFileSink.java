@@ -1,5 +1,6 @@
 package dev.firn.write;
 
+import dev.firn.catalog.DataFiles;
 import dev.firn.read.RowSink;
 import java.io.IOException;
 import java.io.Serializable;
@@ -46,10 +47,7 @@ record DataFileSink(
             properties,
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT),
-        PropertyUtil.propertyAsLong(
-            properties,
-            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
-            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT));
+        DataFiles.targetSize(properties));
   }
 
   static String codec(Map<String, String> properties) {

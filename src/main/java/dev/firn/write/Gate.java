@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.firn.catalog.ForwardingOperations;
 import dev.firn.catalog.History;
+import dev.firn.job.Failure;
 import dev.firn.write.RowWork.Outcome;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -70,11 +71,7 @@ final class Gate extends ForwardingOperations {
       // Iceberg stops a MERGE before the gate if a rival, or a compaction, has touched its files.
       return outcome()
           .or(() -> Optional.of(Outcome.OVERTAKEN).filter(unused -> Setbacks.isConflict(e, pin)))
-          .orElseThrow(
-              () ->
-                  e instanceof RuntimeException unchecked
-                      ? unchecked
-                      : new IllegalStateException(e));
+          .orElseThrow(() -> Failure.unchecked(e));
     }
   }
 

@@ -4,7 +4,6 @@ import dev.firn.schema.OwnColumns;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -77,7 +76,7 @@ final class ParquetDataFile implements Closeable {
   }
 
   private static boolean isOwn(NestedField column) {
-    return OwnColumns.NAMES.contains(column.name().toLowerCase(Locale.ROOT));
+    return OwnColumns.isStamped(column.name());
   }
 
   void add(InternalRow row) throws IOException {

@@ -51,7 +51,7 @@ final class PlainTables {
 
   private static boolean isPlainColumn(NestedField column) {
     String name = column.name().toLowerCase(Locale.ROOT);
-    return OwnColumns.NAMES.contains(name)
+    return OwnColumns.isStamped(name)
         ? column.type().typeId() == OwnColumns.type(name).typeId()
         : isPlain(column);
   }

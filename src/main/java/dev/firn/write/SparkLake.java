@@ -79,11 +79,23 @@ public final class SparkLake implements AutoCloseable {
     return new BatchReader(this::session, Workers.of(engine), source);
   }
 
+  /** For reading with no table in view. Its formulas are typed as a sync's are. */
+  public static BatchReader readerWithoutLake(
+      Supplier<SparkSession> engine, SourceSettings source) {
+    return new BatchReader(() -> pinnedSession(engine), Workers.of(engine), source);
+  }
+
+  private static SparkSession pinnedSession(Supplier<SparkSession> engine) {
+    SparkSession own = engine.get().newSession();
+    PINNED.forEach(own.conf()::set);
+    SparkSession.setActiveSession(own);
+    return own;
+  }
+
   public synchronized SparkSession session() {
     if (session == null) {
       OPEN.put(id, this);
-      SparkSession own = engine.get().newSession();
-      PINNED.forEach(own.conf()::set);
+      SparkSession own = pinnedSession(engine);
       // These would stage a commit, or send it to a branch, where readers of the table do not see
       // it.
       List.of("spark.wap.id", "spark.wap.branch").forEach(own.conf()::unset);

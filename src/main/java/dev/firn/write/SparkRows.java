@@ -23,7 +23,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.functions;
 
-/** The work on rows, as Spark does it. */
+/** The work on rows: by a direct write for plain tables, else through Spark. */
 public final class SparkRows implements RowWork {
   private final SparkLake spark;
   private final BatchReader reader;

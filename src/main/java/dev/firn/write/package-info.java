@@ -1,4 +1,4 @@
-/** Creates and evolves tables, and appends to them through the gate. */
+/** Creates and evolves tables, and writes their rows through the gate. */
 @NullMarked
 package dev.firn.write;
 

@@ -13,6 +13,7 @@ import dev.firn.maintain.Remover;
 import dev.firn.maintain.Unload;
 import dev.firn.maintain.Verifier;
 import dev.firn.read.BatchReader;
+import dev.firn.read.Workers;
 import dev.firn.source.FileChoice;
 import dev.firn.source.FileStream;
 import dev.firn.source.Source;
@@ -318,7 +319,7 @@ final class Simulation implements AutoCloseable {
         new Sync.Context(
             source,
             new SparkLake(noSpark, lake),
-            new BatchReader(noSpark, null),
+            new BatchReader(noSpark, Workers.of(noSpark), null),
             rows,
             new CursorTable(lake),
             clock,

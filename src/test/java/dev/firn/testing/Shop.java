@@ -112,7 +112,7 @@ public final class Shop implements AutoCloseable {
                 new JobLoader.Arguments(
                     jobFile.toString(), null, null, null, List.of(), List.of(settings)));
     try (Source source = Source.open(job.source());
-        Lake lake = Lake.open(job.destination(), job.namespace());
+        Lake lake = Lake.open(job);
         SparkLake spark = new SparkLake(InProcess.spark(), lake)) {
       return Programs.unchecked(
               () ->
