@@ -32,7 +32,8 @@ make_archive() {
 }
 
 give_up() {
-  kill -KILL "$training" && wait "$training"
+  kill -KILL "$training" || true
+  wait "$training" || true
   rm -rf "$work"
   exit "$1"
 }

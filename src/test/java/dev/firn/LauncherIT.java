@@ -55,6 +55,7 @@ class LauncherIT {
     Files.createSymbolicLink(temp.resolve("firn"), Path.of("a folder", name, "bin/firn"));
 
     assertThat(loadDemo("a folder/" + name).err()).doesNotContain("Building", "Preparing");
+    stopWhilePreparing();
     assertThat(firn("--version").err()).contains("Preparing");
     assertThat(archives(temp.resolve("cache"))).hasSize(1);
     assertThat(firn("--version").err()).isEmpty();
@@ -66,6 +67,25 @@ class LauncherIT {
         .contains("README.md", "LICENSE", "docs", "lake")
         .doesNotContain("pom.xml", "src", "target");
     assertThat(home.resolve("lib/firn.jar")).hasSameBinaryContentAs(SparkSubmit.jar());
+  }
+
+  private void stopWhilePreparing() {
+    Programs.run(
+            command("--version"),
+            process -> {
+              Programs.await(() -> "the training's files", () -> isTraining(temp.resolve("cache")));
+              process.toHandle().destroy();
+            })
+        .expect(143);
+  }
+
+  private static boolean isTraining(Path cache) {
+    return Programs.unchecked(
+        () -> {
+          try (Stream<Path> files = Files.walk(cache, 3)) {
+            return files.anyMatch(file -> file.endsWith("files"));
+          }
+        });
   }
 
   private static void cutShortAndKeepFromBeingRemade(Path archive) throws IOException {
@@ -123,10 +143,14 @@ class LauncherIT {
   }
 
   private Programs.Output firn(String... arguments) {
+    return Programs.run(command(arguments)).expect(0);
+  }
+
+  private ProcessBuilder command(String... arguments) {
     ProcessBuilder command = new ProcessBuilder("./firn").directory(temp.toFile());
     command.command().addAll(List.of(arguments));
     command.environment().putAll(environment);
     command.environment().put("XDG_CACHE_HOME", temp.resolve("cache").toString());
-    return Programs.run(command).expect(0);
+    return command;
   }
 }
