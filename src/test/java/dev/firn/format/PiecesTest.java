@@ -98,6 +98,13 @@ class PiecesTest {
   }
 
   @Test
+  void aNullIsNullInTheJsonColumnOfEveryPiece() {
+    assertThat(joins("a.csv", csv(i -> i < 10 ? "early" : ""), "json_column=data").rows())
+        .filteredOn(row -> row.toString().contains("early"))
+        .hasSize(10);
+  }
+
+  @Test
   void onlyTheFilesLastRowIsTakenForTotals() {
     String rows = text("name,filler\n", i -> (i == ROWS - 1 ? "last," : "Total,") + FILLER + "\n");
     assertThat(joins("a.csv", rows).notes()).isEmpty();
