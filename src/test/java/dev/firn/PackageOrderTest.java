@@ -5,6 +5,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.firn.cli.Main;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -15,8 +16,7 @@ class PackageOrderTest {
           "cli config inspect sync maintain cursor write read catalog format source job schema");
   private static final JavaClasses FIRN =
       new ClassFileImporter()
-          .withImportOption(location -> !location.contains("/test-classes/"))
-          .importPackages("dev.firn");
+          .importUrl(Main.class.getProtectionDomain().getCodeSource().getLocation());
 
   private static String[] packages(String names) {
     return Stream.of(names.split(" ")).map("dev.firn."::concat).toArray(String[]::new);

@@ -14,13 +14,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** -Dschedules=500 runs more, and -Dschedules.from=9 starts at another seed. */
-@Tag("simulation")
 class SimulationTest {
   private static final long FIRST = Long.getLong("schedules.from", 0);
   private static final long SCHEDULES = Long.getLong("schedules", 6);
