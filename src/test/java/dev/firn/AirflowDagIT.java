@@ -13,11 +13,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The DAGs under submit/airflow in a real Airflow, whose Spark provider is a stand-in. */
-@Tag("examples")
 class AirflowDagIT {
   private final String airflow =
       Conda.programs("airflow", List.of("apache-airflow=3.1.8", "sqlalchemy<2.1")) + "/airflow";

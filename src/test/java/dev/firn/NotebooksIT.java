@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -25,7 +24,6 @@ import org.snakeyaml.engine.v2.api.LoadSettings;
 import tools.jackson.jr.ob.JSON;
 
 /** The notebooks under papermill, with the packages of their environment.yml. */
-@Tag("examples")
 class NotebooksIT {
   private static final Path NOTEBOOKS = Path.of("notebooks").toAbsolutePath();
 

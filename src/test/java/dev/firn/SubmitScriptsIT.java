@@ -16,14 +16,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The scripts under submit/, down to a real spark-submit of what they ask for. */
-@Tag("examples")
 class SubmitScriptsIT {
   private static final String AWKWARD = "it's \"a, b\" = $HOME; `id` & \\ *";
   private static final String SETTING = "spark.firn.note=" + AWKWARD;
