@@ -64,9 +64,11 @@ final class WatchBench {
       double late = Scores.median(watched.load(SAMPLE));
       scores.show("endurance: seconds a sync, after 20", early);
       // The first are slow while the JVM compiles, which would hide some growth.
-      scores.show("endurance: seconds a sync, after 200", Scores.median(times.subList(180, 200)));
+      double warm = Scores.median(times.subList(180, 200));
+      scores.show("endurance: seconds a sync, after 200", warm);
       scores.show("endurance: seconds a sync, after 1,000", late);
       scores.atMost(1.5, "endurance: time after 1,000 over time after 20", late / early);
+      scores.show("endurance: time after 1,000 over time after 200", late / warm);
       scores.show("endurance: MB of heap after 20", earlyHeap);
       scores.atMost(1.5, "endurance: heap after 1,000 over heap after 20", lateHeap / earlyHeap);
       scores.atMost(0, "endurance: rows lost or doubled", watched.lostOrDoubled());

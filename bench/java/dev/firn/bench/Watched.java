@@ -10,9 +10,12 @@ import dev.firn.testing.WatcherProcess;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 /**
  * A bucket and a queue in moto, which ./firn watches and loads into Iceberg's REST server on MinIO.
@@ -69,9 +72,8 @@ final class Watched implements AutoCloseable {
   /** What a full collection leaves. */
   double heapMegabytes() {
     jcmd("GC.run");
-    Programs.pause(
-        Duration.ofSeconds(
-            2)); // Spark lets go of a job's leftovers once a collection has found them.
+    // Spark lets go of a job's leftovers once a collection has found them.
+    Programs.pause(Duration.ofSeconds(2));
     jcmd("GC.run");
     return USED.matcher(jcmd("GC.heap_info"))
             .results()
@@ -93,8 +95,9 @@ final class Watched implements AutoCloseable {
   /** The uploads that the table lacks, and the rows that it has too many. */
   long lostOrDoubled() {
     List<Object> ids = shop.ids();
-    long distinct = ids.stream().distinct().count();
-    return (uploads - distinct) + (ids.size() - distinct);
+    Set<Object> present = new HashSet<>(ids);
+    long found = LongStream.rangeClosed(1, uploads).filter(present::contains).count();
+    return (uploads - found) + (ids.size() - found);
   }
 
   @Override

@@ -17,6 +17,7 @@ import java.util.function.IntFunction;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.statistics.Statistics;
 import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -195,7 +196,10 @@ class PiecesTest {
           return random.nextInt(20) == 0 ? "5\" bare" : text + "\"";
         };
     String text = text("id,v,w\n", i -> i + "," + value.apply(i) + ",\"" + FILLER + "\n\"\n");
-    compare("a.csv", text.getBytes(UTF_8))
-        .ifPresent(joined -> assertThat(joined.rows()).hasSize(ROWS));
+    Optional<Reads.Result> result = compare("a.csv", text.getBytes(UTF_8));
+    result.ifPresent(joined -> assertThat(joined.rows()).hasSize(ROWS));
+    Statistics.label("joined")
+        .collect(result.isPresent())
+        .coverage(joins -> joins.check(true).percentage(share -> share >= 50));
   }
 }

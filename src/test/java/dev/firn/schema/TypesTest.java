@@ -17,6 +17,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.statistics.Statistics;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -220,7 +221,11 @@ class TypesTest {
         BigDecimal.valueOf(Long.parseLong(whole), 1 + random.nextInt(20)).toPlainString();
     for (String text :
         List.of(fraction, fraction + "e2", fraction.replaceFirst("^0", ""), "-0.0")) {
-      if (value.scan(text).kind() == Kind.FRACTION) {
+      boolean isDouble = value.scan(text).kind() == Kind.FRACTION;
+      Statistics.label("read as a double")
+          .collect(isDouble)
+          .coverage(doubles -> doubles.check(true).percentage(share -> share >= 50));
+      if (isDouble) {
         assertThat(Double.valueOf(value.numeral().fraction(text)))
             .as(text)
             .isEqualTo(Double.valueOf(text));

@@ -7,9 +7,6 @@ import java.util.function.Consumer;
  * A run on a thread of its own, which moves only when it is told to, from one pause to the next.
  */
 final class Actor {
-  /** Nothing in firn handles an Error, so this ends a run with no tidying up. */
-  private static final class Death extends Error {}
-
   private final Semaphore turn = new Semaphore(0);
   private final Semaphore paused = new Semaphore(0);
   private volatile boolean doomed;

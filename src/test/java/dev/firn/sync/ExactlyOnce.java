@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.firn.sync.SyncListener.Step;
 import dev.firn.testing.Shop;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 
@@ -16,24 +19,34 @@ import org.junit.jupiter.api.AfterEach;
 abstract class ExactlyOnce {
 
   final Shop shop = new Shop();
-
-  /** Nothing in firn handles an Error, so this ends a run with no tidying up. */
-  private static final class Death extends Error {}
+  private final Set<String> awaited = ConcurrentHashMap.newKeySet();
 
   @AfterEach
   void close() {
     shop.close();
+    assertThat(awaited).as("moments that never came, so nothing interfered").isEmpty();
   }
 
   /** Acts once, when a step has been finished for the given time. */
-  static SyncListener after(Step step, int time, Runnable action) {
-    AtomicInteger seen = new AtomicInteger();
+  SyncListener after(Step step, int time, Runnable action) {
+    Consumer<Object> cue = cue(step, time, action);
     return new SyncListener() {
       @Override
       public void finished(String stream, Step finished) {
-        if (finished == step && seen.incrementAndGet() == time) {
-          action.run();
-        }
+        cue.accept(finished);
+      }
+    };
+  }
+
+  /** Acts once, when it is told of a moment for the given time. The test fails if it never is. */
+  Consumer<Object> cue(Enum<?> moment, int time, Runnable action) {
+    String name = moment + " " + time;
+    awaited.add(name);
+    AtomicInteger seen = new AtomicInteger();
+    return reached -> {
+      if (reached == moment && seen.incrementAndGet() == time) {
+        awaited.remove(name);
+        action.run();
       }
     };
   }
@@ -49,8 +62,11 @@ abstract class ExactlyOnce {
   }
 
   void dieAfter(Step step, int time, String... settings) {
-    assertThatThrownBy(() -> shop.sync(after(step, time, ExactlyOnce::die), settings))
-        .hasRootCauseInstanceOf(Death.class);
+    dies(after(step, time, ExactlyOnce::die), settings);
+  }
+
+  void dies(SyncListener killer, String... settings) {
+    assertThatThrownBy(() -> shop.sync(killer, settings)).hasRootCauseInstanceOf(Death.class);
   }
 
   void loadFirstThenUploadSecond() {

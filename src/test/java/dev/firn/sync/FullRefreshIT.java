@@ -7,15 +7,12 @@ import dev.firn.sync.SyncListener.Step;
 import dev.firn.testing.RestCatalog;
 import dev.firn.testing.Shop;
 import dev.firn.testing.StandIn;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A full refresh replaces every row in one commit, or none. */
-class FullRefreshIT {
+class FullRefreshIT extends ExactlyOnce {
   private static final String REFRESH = "defaults.mode=full_refresh";
-  private final Shop shop = new Shop();
 
   @BeforeEach
   void loadThenChangeTheFiles() {
@@ -26,25 +23,8 @@ class FullRefreshIT {
     shop.upload("3.csv", 3);
   }
 
-  @AfterEach
-  void close() {
-    shop.close();
-  }
-
   private void delete(String name) {
     shop.minio.s3().deleteObject(request -> request.bucket(shop.bucket).key("data/orders/" + name));
-  }
-
-  private static SyncListener at(Step when, Runnable action) {
-    AtomicBoolean first = new AtomicBoolean(true);
-    return new SyncListener() {
-      @Override
-      public void finished(String stream, Step step) {
-        if (step == when && first.getAndSet(false)) {
-          action.run();
-        }
-      }
-    };
   }
 
   /**
@@ -55,7 +35,7 @@ class FullRefreshIT {
     assertThat(shop.sync().rows()).isZero();
     shop.upload("1.csv", 1);
     assertThat(shop.sync().rows()).isOne();
-    assertThat(shop.firn("check").out()).doesNotContain("warning");
+    assertThat(shop.firn("check").expect(0).out()).doesNotContain("warning");
   }
 
   @Test
@@ -72,8 +52,9 @@ class FullRefreshIT {
   @Test
   void aRunThatDiesAfterItsCommitIsFinishedByAnyOther() {
     SyncListener dying =
-        at(
+        after(
             Step.GATE,
+            1,
             () -> {
               throw new IllegalStateException("died");
             });
@@ -85,8 +66,9 @@ class FullRefreshIT {
   @Test
   void aRivalAndALostReplyChangeNothing() {
     shop.sync(
-        at(
+        after(
             Step.WRITE,
+            1,
             () -> {
               shop.sync();
               shop.horizon.onNextCommit(
@@ -137,8 +119,9 @@ class FullRefreshIT {
   @Test
   void aRefreshThatIsOvertakenListsAgain() {
     shop.sync(
-        at(
+        after(
             Step.WRITE,
+            1,
             () -> {
               shop.upload("4.csv", 4);
               shop.sync();

@@ -1,14 +1,13 @@
 package dev.firn.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.firn.maintain.Retyper.Commit;
 import dev.firn.schema.OwnColumns;
 import dev.firn.schema.TypeNames;
 import dev.firn.sync.SyncListener.Step;
 import dev.firn.testing.RestCatalog;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,14 +22,12 @@ class WideningIT extends ExactlyOnce {
     shop.put("orders/2.csv", "id,qty,t\n3,2.75,c\n");
   }
 
-  private static SyncListener after(Commit commit, Runnable action) {
-    AtomicInteger seen = new AtomicInteger();
+  private SyncListener after(Commit commit, Runnable action) {
+    Consumer<Object> cue = cue(commit, 1, action);
     return new SyncListener() {
       @Override
       public void retyped(String stream, Commit made) {
-        if (made == commit && seen.incrementAndGet() == 1) {
-          action.run();
-        }
+        cue.accept(made);
       }
     };
   }
@@ -60,10 +57,7 @@ class WideningIT extends ExactlyOnce {
   @EnumSource(Commit.class)
   void aWideningDiesAfterAnyCommitWhileARivalWrites(Commit commit) {
     shop.put("orders/3.csv", "id,qty,t\n4,7,d\n");
-    Runnable dyingRun =
-        () ->
-            assertThatThrownBy(() -> shop.sync(after(commit, ExactlyOnce::die)))
-                .hasRootCauseInstanceOf(Error.class);
+    Runnable dyingRun = () -> dies(after(commit, ExactlyOnce::die));
     StreamSummary rival = shop.sync(after(Step.WRITE, 1, dyingRun), "defaults.exclude=2.csv");
     assertThat(rival.failure()).isNull();
     assertThat(rival.rows()).isEqualTo(1);
@@ -79,8 +73,7 @@ class WideningIT extends ExactlyOnce {
     shop.horizon.onNextCommit(
         "orders",
         apply -> {
-          assertThatThrownBy(() -> shop.sync(after(commit, ExactlyOnce::die)))
-              .hasRootCauseInstanceOf(Error.class);
+          dies(after(commit, ExactlyOnce::die));
           return apply.get();
         });
     assertThat(shop.sync("defaults.exclude=2.csv").failure()).isNull();

@@ -1,5 +1,7 @@
 package dev.firn.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.sun.net.httpserver.HttpExchange;
 import dev.firn.testing.StandIn.Reply;
 import java.time.Duration;
@@ -40,6 +42,7 @@ public final class HorizonStandIn extends StandIn {
   private final Map<String, Instant> sessions = new ConcurrentHashMap<>();
   private final Map<String, Function<Supplier<Reply>, Reply>> commitFaults =
       new ConcurrentHashMap<>();
+  private final Queue<Throwable> brokenFaults = new ConcurrentLinkedQueue<>();
   private final Queue<Reply> signInFaults = new ConcurrentLinkedQueue<>();
   private final List<String> secrets = new CopyOnWriteArrayList<>(List.of(PAT));
   public final AtomicInteger signIns = new AtomicInteger();
@@ -224,7 +227,15 @@ public final class HorizonStandIn extends StandIn {
                 "POST", path, JSON.std.with(JSON.Feature.WRITE_NULL_PROPERTIES).asString(request));
     var fault =
         addsSnapshot ? commitFaults.remove(StringUtils.substringAfterLast(path, "/")) : null;
-    return fault == null ? apply.get() : fault.apply(apply);
+    if (fault == null) {
+      return apply.get();
+    }
+    try {
+      return fault.apply(apply);
+    } catch (RuntimeException | AssertionError e) {
+      brokenFaults.add(e); // To the client it is a lost reply, from which firn recovers.
+      throw e;
+    }
   }
 
   private static void keepOnly(Pattern kept, Object map) {
@@ -256,5 +267,14 @@ public final class HorizonStandIn extends StandIn {
                     : store.admit(keys.sessionToken()),
             "s3.path-style-access", "true"));
     return Reply.json(200, body);
+  }
+
+  /** Fails a test whose faults did not happen as it planned them. */
+  @Override
+  public void close() {
+    super.close();
+    assertThat(brokenFaults).as("what faults threw").isEmpty();
+    assertThat(commitFaults).as("faults whose commit never came").isEmpty();
+    assertThat(signInFaults).as("faults whose sign-in never came").isEmpty();
   }
 }
