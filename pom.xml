@@ -653,6 +653,8 @@
               <environmentVariables>
                 <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
                 <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+                <!-- Ryuk listens on every interface. Without it, the JVM removes its containers. -->
+                <TESTCONTAINERS_RYUK_DISABLED>true</TESTCONTAINERS_RYUK_DISABLED>
                 <LC_ALL>C.UTF-8</LC_ALL>
               </environmentVariables>
             </configuration>
