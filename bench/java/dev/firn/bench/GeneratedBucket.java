@@ -6,17 +6,15 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.firn.source.SourceFile;
 import dev.firn.testing.Programs;
+import dev.firn.testing.StandIn;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -103,7 +101,7 @@ final class GeneratedBucket implements AutoCloseable {
           || exchange.getRequestHeaders().containsKey("Range")) {
         exchange.sendResponseHeaders(501, -1);
       } else if (key.isEmpty()) {
-        send(exchange, page(query(exchange.getRequestURI())).getBytes(UTF_8));
+        send(exchange, page(StandIn.form(exchange.getRequestURI().getRawQuery())).getBytes(UTF_8));
       } else if (contents.containsKey(number) && key(number).equals(key)) {
         exchange.getResponseHeaders().add("ETag", '"' + file(number).version() + '"');
         send(exchange, contents.get(number));
@@ -116,16 +114,6 @@ final class GeneratedBucket implements AutoCloseable {
   private static void send(HttpExchange exchange, byte[] body) throws IOException {
     exchange.sendResponseHeaders(200, body.length);
     exchange.getResponseBody().write(body);
-  }
-
-  private static Map<String, String> query(URI request) {
-    Map<String, String> query = new HashMap<>();
-    for (String pair : Objects.toString(request.getRawQuery(), "").split("&")) {
-      query.put(
-          StringUtils.substringBefore(pair, "="),
-          URLDecoder.decode(StringUtils.substringAfter(pair, "="), UTF_8));
-    }
-    return query;
   }
 
   /** An answer to ListObjectsV2. A continuation token is the number of the next file. */

@@ -82,7 +82,6 @@ final class Launch {
         StockScript.class,
         origin.sparkUrl() + Input.STREAM,
         input.format().sparkName,
-        String.valueOf(input.hasLineBreaks()),
         String.join(".", Warehouse.CATALOG, warehouse.lake().namespace(), Input.STREAM));
   }
 

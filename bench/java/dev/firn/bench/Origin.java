@@ -29,15 +29,7 @@ record Origin(Map<String, String> settings, String sparkUrl, Map<String, String>
 
   static Origin inBucket(String bucket, URI endpoint) {
     return new Origin(
-        Map.of(
-            "url",
-            "s3://" + bucket + "/" + PREFIX,
-            "endpoint",
-            endpoint.toString(),
-            "access_key_id",
-            Minio.USER,
-            "secret_access_key",
-            Minio.PASSWORD),
+        Minio.source("s3://" + bucket + "/" + PREFIX, endpoint),
         "s3a://" + bucket + "/" + PREFIX,
         Map.of(
             "spark.hadoop.fs.s3a.endpoint",

@@ -25,8 +25,8 @@ import java.util.stream.Stream;
 
 /**
  * Three lanes of runs load one bucket side by side, through faults, while files keep arriving.
- * SOAK_SEED repeats a soak's choices, though not its timing, and SOAK_SECONDS sets for how long
- * runs are started.
+ * SOAK_SEED seeds the choices, which also depend on timing, and SOAK_SECONDS sets for how long runs
+ * are started.
  */
 final class SoakBench {
   private static final int FAULTS = 200;

@@ -3,14 +3,13 @@ package dev.firn.bench;
 import static java.util.stream.Collectors.joining;
 
 import dev.firn.testing.Programs;
+import dev.firn.testing.StandaloneCluster;
 import java.io.File;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
 /**
@@ -26,32 +25,18 @@ final class SoakCluster implements AutoCloseable {
 
   private final Path home = Programs.scratch();
   private final Path events = Programs.scratch();
-  private final int port = Programs.freePort();
-  private final List<Process> daemons = new CopyOnWriteArrayList<>();
+  private final StandaloneCluster cluster;
 
   SoakCluster() {
     // A worker insists on this folder, though executors get their jars from the class path.
     Programs.unchecked(() -> Files.createDirectory(home.resolve("jars")));
-    start("master.Master", "127.0.0.1", "--port", String.valueOf(port));
-    // Spark never runs a task's speculative copy on the same host, and tells hosts by their names.
-    for (String host : List.of("127.0.0.1", "localhost")) {
-      String work = home.resolve(host).toString();
-      start("worker.Worker", host, "--cores", "1", "--memory", "2g", "--work-dir", work, url());
-    }
+    cluster = new StandaloneCluster(this::java, home, 1);
   }
 
-  private String url() {
-    return "spark://127.0.0.1:" + port;
-  }
-
-  private void start(String daemon, String host, String... arguments) {
-    int page = Programs.freePort();
+  private ProcessBuilder java() {
     List<String> words = new ArrayList<>(List.of(Programs.java(), "-Xmx256m"));
     words.addAll(List.of(QUICK.split(" ")));
     words.addAll(List.of("-Dspark.master.rest.enabled=false", "-cp", CLASS_PATH));
-    words.add("org.apache.spark.deploy." + daemon);
-    words.addAll(List.of("--host", host, "--webui-port", String.valueOf(page)));
-    words.addAll(List.of(arguments));
     ProcessBuilder command = new ProcessBuilder(words);
     command
         .environment()
@@ -65,14 +50,14 @@ final class SoakCluster implements AutoCloseable {
                 "127.0.0.1",
                 "SPARK_LOCAL_DIRS",
                 Programs.scratch().toString()));
-    daemons.add(Programs.serve(command, URI.create("http://127.0.0.1:" + page + "/json/")));
+    return command;
   }
 
   /** JVM options that make ./firn a driver of this cluster, with speculation on. */
   String driverOptions() {
     String options =
         Stream.of(
-                "master=" + url(),
+                "master=" + cluster.url(),
                 "driver.host=127.0.0.1",
                 "ui.enabled=false",
                 "cores.max=2",
@@ -95,10 +80,7 @@ final class SoakCluster implements AutoCloseable {
 
   /** Says how many there were to kill. */
   long killExecutors() {
-    return daemons.stream()
-        .flatMap(Process::children)
-        .filter(ProcessHandle::destroyForcibly)
-        .count();
+    return cluster.children().filter(ProcessHandle::destroyForcibly).count();
   }
 
   /** By Spark's own event logs. */
@@ -112,6 +94,6 @@ final class SoakCluster implements AutoCloseable {
 
   @Override
   public void close() {
-    daemons.forEach(Programs::stop);
+    cluster.close();
   }
 }

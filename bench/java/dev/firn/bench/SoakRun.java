@@ -241,15 +241,7 @@ final class SoakRun implements AutoCloseable {
     destination.put("properties", properties);
     return Map.of(
         "source",
-        Map.of(
-            "url",
-            "s3://" + files.bucket + "/data/",
-            "endpoint",
-            source.endpoint().toString(),
-            "access_key_id",
-            Minio.USER,
-            "secret_access_key",
-            Minio.PASSWORD),
+        Minio.source("s3://" + files.bucket + "/data/", source.endpoint()),
         "destination",
         destination,
         "defaults",

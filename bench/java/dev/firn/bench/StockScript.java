@@ -18,19 +18,14 @@ import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 public final class StockScript {
   private StockScript() {}
 
-  /** The arguments are a folder, its format, whether values span lines, and a table. */
+  /** The arguments are a folder, its format and a table. */
   public static void main(String[] arguments)
       throws NoSuchTableException, TableAlreadyExistsException {
-    String table = arguments[3];
+    String table = arguments[2];
     SparkSession spark = SparkSession.builder().appName("stock").getOrCreate();
     spark.sparkContext().setLogLevel("WARN");
     DataFrameReader reader =
-        spark
-            .read()
-            .format(arguments[1])
-            .option("header", true)
-            .option("escape", "\"")
-            .option("multiLine", arguments[2]);
+        spark.read().format(arguments[1]).option("header", true).option("escape", "\"");
     if (spark.catalog().tableExists(table)) {
       Dataset<Row> old = spark.table(table);
       String[] added =

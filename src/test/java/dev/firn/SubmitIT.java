@@ -16,14 +16,12 @@ import dev.firn.testing.RestCatalog;
 import dev.firn.testing.SparkSubmit;
 import dev.firn.testing.Workbooks;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
@@ -37,10 +35,8 @@ class SubmitIT {
   void loadsEveryFormatWidensAColumnAndReplacesAFile() throws IOException {
     Path stream = Files.createDirectories(folder.resolve("data/s"));
     Files.writeString(stream.resolve("a.csv"), "id,kind\n1,csv\n");
-    try (OutputStream gzip =
-        new GZIPOutputStream(Files.newOutputStream(stream.resolve("b.csv.gz")))) {
-      gzip.write("id,kind\n2,gzip\n".getBytes(UTF_8));
-    }
+    Files.write(
+        stream.resolve("b.csv.gz"), Packs.compress("gz", "id,kind\n2,gzip\n".getBytes(UTF_8)));
     Files.writeString(stream.resolve("c.json"), "{\"id\": 3, \"kind\": \"json\"}");
     Files.writeString(
         stream.resolve("d.xml"),

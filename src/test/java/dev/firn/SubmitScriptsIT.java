@@ -43,8 +43,6 @@ class SubmitScriptsIT {
 
   @TestFactory
   List<DynamicTest> eachLoadsAndPassesOnAFailure() {
-    // A first use installs Spark, which two threads must not do at once.
-    SparkSubmit.home();
     InPairs runs = new InPairs();
     for (String script : List.of("emr", "emr-serverless")) {
       runs.start(script, () -> on(cluster -> service(cluster, script, cluster.s3, "")));

@@ -25,7 +25,6 @@ import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import tools.jackson.jr.ob.JSON;
 
 /**
  * Signing in to Horizon and a plain REST catalog, and what check and sync say when something is
@@ -279,12 +278,10 @@ class HorizonIT {
   }
 
   @Test
-  void loadsIntoAPlainRestCatalog() throws IOException {
-    Map<String, Object> job = JSON.std.mapFrom(Files.readString(shop.jobFile));
+  void loadsIntoAPlainRestCatalog() {
     Map<String, Object> destination = RestCatalog.destination(shop.namespace);
     destination.put("token", "a-bearer-token");
-    job.put("destination", destination);
-    Files.writeString(shop.jobFile, JSON.std.asString(job));
+    shop.replace("destination", destination);
     shop.firn("check").expect(0);
     shop.firn("sync --compact").expect(0);
     assertThat(shop.ids()).containsExactly(1L);

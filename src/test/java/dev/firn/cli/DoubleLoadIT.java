@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.entry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 
 /** The stop before a double load. */
@@ -68,11 +66,8 @@ class DoubleLoadIT extends LocalRun {
         .as("only the first time")
         .contains(entry("files_adopted", 0), entry("rows", 1));
 
-    Supplier<SparkSession> never =
-        () -> {
-          throw new AssertionError("The other tool's files must not make an idle sync start Spark");
-        };
-    InProcess.firn(folder, Map.of(), false, never, withPlaces("sync")).expect(0);
+    // The other tool's files must not make an idle sync start Spark.
+    InProcess.firn(folder, Map.of(), false, InProcess.NO_SPARK, withPlaces("sync")).expect(0);
 
     query("drop table firn_files");
     assertThat(firn("check").out()).contains("needs --adopt or --force");

@@ -10,6 +10,12 @@ import org.apache.spark.sql.SparkSession;
 
 /** Runs firn's commands in the tests' JVM, on one shared Spark. */
 public final class InProcess {
+  /** For work that must be done without Spark. */
+  public static final Supplier<SparkSession> NO_SPARK =
+      () -> {
+        throw new AssertionError("Spark was started");
+      };
+
   private static final Engine ENGINE = new Engine();
 
   static {

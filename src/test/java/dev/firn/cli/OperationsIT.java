@@ -20,14 +20,7 @@ import org.junit.jupiter.api.Test;
 /** status, history, verify, and the options of compact. */
 class OperationsIT extends LocalRun {
   private Programs.Output withoutSpark(String... arguments) {
-    return InProcess.firn(
-            folder,
-            Map.of(),
-            false,
-            () -> {
-              throw new AssertionError("Spark was started");
-            },
-            withPlaces(arguments))
+    return InProcess.firn(folder, Map.of(), false, InProcess.NO_SPARK, withPlaces(arguments))
         .expect(0);
   }
 

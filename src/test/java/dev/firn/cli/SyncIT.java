@@ -85,14 +85,7 @@ class SyncIT extends LocalRun {
     Object held = sync(3).get("held");
 
     Programs.Output again =
-        InProcess.firn(
-            folder,
-            Map.of(),
-            false,
-            () -> {
-              throw new AssertionError("Spark was started");
-            },
-            withPlaces("sync", "--json"));
+        InProcess.firn(folder, Map.of(), false, InProcess.NO_SPARK, withPlaces("sync", "--json"));
     assertThat(again.expect(3).stream("s")).containsEntry("held", held);
     assertThat(firn("sync", "--retry-held").expect(3).err()).contains("loading 1 file");
     assertThat(sync(0, "exclude=2.csv")).containsEntry("files_held", 0);

@@ -219,10 +219,7 @@ class WatchIT {
 
   @Test
   void sigtermLetsTheBatchFinish() {
-    ProcessBuilder firn = new ProcessBuilder(Programs.java(), "@src/main/launcher/jvm.options");
-    firn.command().addAll(List.of(StringUtils.split(Build.quickJvm())));
-    firn.command()
-        .addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    ProcessBuilder firn = Programs.firn(List.of(StringUtils.split(Build.quickJvm())));
     firn.environment().putAll(shop.environment);
     aws.put("orders/1.csv", Shop.csv(1));
     try (WatcherProcess watcher = new WatcherProcess(firn, shop.jobFile)) {

@@ -255,14 +255,4 @@ class JobLoaderTest {
         .isInstanceOf(Failure.class)
         .hasMessageNotContaining("hunter2");
   }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"conf/demo.yaml", "conf/horizon.yaml"})
-  void theExampleJobsAreValid(String file) {
-    assertThat(
-            new JobLoader(Path.of(""), Map.of())
-                .load(new JobLoader.Arguments(file, null, null, null, List.of(), List.of()))
-                .givenDestination())
-        .isPresent();
-  }
 }

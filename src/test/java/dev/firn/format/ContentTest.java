@@ -3,15 +3,13 @@ package dev.firn.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.firn.testing.Packs;
 import dev.firn.testing.Reads;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.zip.GZIPOutputStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.commons.lang3.ArrayUtils;
@@ -23,12 +21,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ContentTest {
   private static final String FILLER = "1,plain\n".repeat(10_000);
 
-  private static byte[] gzip(String text) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (OutputStream out = new GZIPOutputStream(bytes)) {
-      out.write(text.getBytes(UTF_8));
-    }
-    return bytes.toByteArray();
+  private static byte[] gzip(String text) {
+    return Packs.compress("gz", text.getBytes(UTF_8));
   }
 
   private static byte[] bytes(String text, String charset) {

@@ -51,14 +51,8 @@ class LimitsIT {
     write("expansion-1.csv", "a\n", "1\n", 5000);
 
     ProcessBuilder command =
-        new ProcessBuilder(
-            Programs.java(),
-            "@src/main/launcher/jvm.options",
-            "-Xmx1g",
-            "-XX:ActiveProcessorCount=2",
-            "-cp",
-            System.getProperty("java.class.path"),
-            "dev.firn.cli.Main",
+        Programs.firn(
+            List.of("-Xmx1g", "-XX:ActiveProcessorCount=2"),
             "discover",
             "--json",
             "--source",

@@ -56,15 +56,7 @@ class CrashAndRaceIT extends ExactlyOnce {
           process.join().destroyForcibly().onExit().join();
           return Reply.LOST;
         });
-    ProcessBuilder command =
-        new ProcessBuilder(
-            Programs.java(),
-            "@src/main/launcher/jvm.options",
-            "-cp",
-            System.getProperty("java.class.path"),
-            "dev.firn.cli.Main",
-            "sync",
-            shop.jobFile.toString());
+    ProcessBuilder command = Programs.firn(List.of(), "sync", shop.jobFile.toString());
     command.environment().putAll(shop.environment);
 
     Programs.run(command, process::complete).expect(137);

@@ -1,5 +1,6 @@
 package dev.firn.sync;
 
+import static dev.firn.cli.InProcess.NO_SPARK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.firn.catalog.Lake;
@@ -46,7 +47,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.iceberg.inmemory.InMemoryCatalog;
-import org.apache.spark.sql.SparkSession;
 
 /**
  * One random schedule of uploads, runs, crashes and upkeep, on the real planning and cursor code.
@@ -303,10 +303,6 @@ final class Simulation implements AutoCloseable {
 
   private StreamSummary sync(
       RowWork rows, Clock clock, SyncOptions options, StreamMemory kept, Runnable pause) {
-    Supplier<SparkSession> noSpark =
-        () -> {
-          throw new IllegalStateException("Spark was asked for");
-        };
     SyncListener listener =
         new SyncListener() {
           @Override
@@ -318,8 +314,8 @@ final class Simulation implements AutoCloseable {
     Sync.Context context =
         new Sync.Context(
             source,
-            new SparkLake(noSpark, lake),
-            new BatchReader(noSpark, Workers.of(noSpark), null),
+            new SparkLake(NO_SPARK, lake),
+            new BatchReader(NO_SPARK, Workers.of(NO_SPARK), null),
             rows,
             new CursorTable(lake),
             clock,

@@ -79,6 +79,19 @@ public final class Minio {
     return running;
   }
 
+  /** A job's source for a URL in a bucket, at MinIO's endpoint or that of a proxy before it. */
+  public static Map<String, String> source(String url, URI endpoint) {
+    return Map.of(
+        "url",
+        url,
+        "endpoint",
+        endpoint.toString(),
+        "access_key_id",
+        USER,
+        "secret_access_key",
+        PASSWORD);
+  }
+
   private static boolean startContainer(int port) {
     if (!DockerClientFactory.instance().isDockerAvailable()) {
       return false;

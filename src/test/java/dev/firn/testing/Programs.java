@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
+import dev.firn.cli.Main;
 import java.io.File;
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -13,6 +14,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -134,6 +136,16 @@ public final class Programs {
     return Path.of(System.getProperty("java.home"), "bin", "java").toString();
   }
 
+  /** firn in a JVM of its own, from the tests' class path. */
+  public static ProcessBuilder firn(List<String> options, String... arguments) {
+    ProcessBuilder firn = new ProcessBuilder(java(), "@src/main/launcher/jvm.options");
+    firn.command().addAll(options);
+    firn.command()
+        .addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    firn.command().addAll(List.of(arguments));
+    return firn;
+  }
+
   public static int freePort() {
     return unchecked(
         () -> {
@@ -168,7 +180,6 @@ public final class Programs {
     return CompletableFuture.supplyAsync(work, OWN_THREAD);
   }
 
-  /** For a test that must let a token grow old. */
   public static void pause(Duration time) {
     unchecked(
         () -> {

@@ -42,16 +42,7 @@ public final class Shop implements AutoCloseable {
       new HashMap<>(Map.of("SNOWFLAKE_PAT", HorizonStandIn.PAT));
 
   public Shop() {
-    Map<String, Object> source =
-        Map.of(
-            "url",
-            "s3://" + bucket + "/data/",
-            "endpoint",
-            minio.endpoint().toString(),
-            "access_key_id",
-            Minio.USER,
-            "secret_access_key",
-            Minio.PASSWORD);
+    Map<String, String> source = Minio.source("s3://" + bucket + "/data/", minio.endpoint());
     Map<String, Object> destination = horizon.destination();
     destination.put("namespace", namespace);
     Programs.unchecked(

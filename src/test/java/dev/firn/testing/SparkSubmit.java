@@ -81,7 +81,8 @@ public final class SparkSubmit implements AutoCloseable {
     ProcessBuilder submit = new ProcessBuilder(home.resolve("bin/spark-submit").toString());
     List<String> command = submit.directory(folder.toFile()).command();
     if (!options.contains("--master")) {
-      cluster = cluster == null ? new StandaloneCluster(environment, workers) : cluster;
+      // A worker has a core for an executor and, in cluster mode, one for a driver.
+      cluster = cluster == null ? new StandaloneCluster(this::sparkClass, workers, 2) : cluster;
       command.addAll(List.of("--master", cluster.url()));
     }
     Stream.of(
@@ -115,6 +116,15 @@ public final class SparkSubmit implements AutoCloseable {
   /** The text of Spark's event logs from every run so far. */
   public String eventLogs() {
     return text(events, name -> !name.endsWith(".crc"));
+  }
+
+  private ProcessBuilder sparkClass() {
+    ProcessBuilder command = new ProcessBuilder(home.resolve("bin/spark-class").toString());
+    command.environment().putAll(environment);
+    command
+        .environment()
+        .put("SPARK_DAEMON_JAVA_OPTS", Build.quickJvm() + " -Dspark.master.rest.enabled=false");
+    return command;
   }
 
   /** What the executors have printed so far, and the drivers that ran in cluster mode. */

@@ -71,7 +71,7 @@ public abstract class StandIn implements AutoCloseable {
     }
   }
 
-  static Map<String, String> form(String body) {
+  public static Map<String, String> form(String body) {
     return Stream.of(body.split("&"))
         .collect(
             Collectors.toMap(

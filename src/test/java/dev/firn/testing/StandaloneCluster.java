@@ -3,52 +3,56 @@ package dev.firn.testing;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Spark's standalone master and two workers, on loopback. */
-final class StandaloneCluster implements AutoCloseable {
+public final class StandaloneCluster implements AutoCloseable {
+  private static final String LOOPBACK = "127.0.0.1";
+
   private final List<Process> daemons = new CopyOnWriteArrayList<>();
   private final int port = Programs.freePort();
-  private final Map<String, String> environment;
+  private final Supplier<ProcessBuilder> launcher;
 
-  /** Executors inherit the environment, and leave their logs in the folder. */
-  StandaloneCluster(Map<String, String> environment, Path folder) {
-    this.environment = environment;
-    start("master.Master", "--port", String.valueOf(port));
+  /**
+   * The launcher is a command that takes a class of Spark's. Executors inherit its environment, and
+   * leave their logs in the folder.
+   */
+  public StandaloneCluster(Supplier<ProcessBuilder> launcher, Path folder, int coresEach) {
+    this.launcher = launcher;
+    start("master.Master", LOOPBACK, "--port", String.valueOf(port));
     CompletableFuture<Void> first =
-        CompletableFuture.runAsync(() -> startWorker(folder, "1"), Programs.OWN_THREAD);
-    startWorker(folder, "2");
+        CompletableFuture.runAsync(
+            () -> startWorker(LOOPBACK, folder, coresEach), Programs.OWN_THREAD);
+    // Spark never runs a task's speculative copy on the same host, and tells hosts by their names.
+    startWorker("localhost", folder, coresEach);
     first.join();
   }
 
-  String url() {
-    return "spark://127.0.0.1:" + port;
+  public String url() {
+    return "spark://" + LOOPBACK + ":" + port;
   }
 
-  /** With room for an executor and, in cluster mode, a driver. */
-  private void startWorker(Path folder, String name) {
-    String work = folder.resolve(name).toString();
-    start("worker.Worker", "--cores", "2", "--memory", "4g", "--work-dir", work, url());
+  /** The executors, and any driver in cluster mode. */
+  public Stream<ProcessHandle> children() {
+    return daemons.stream().flatMap(Process::children);
   }
 
-  private void start(String daemon, String... arguments) {
+  private void startWorker(String host, Path folder, int cores) {
+    String work = folder.resolve(host).toString();
+    start(
+        "worker.Worker", host, "--cores", "" + cores, "--memory", "4g", "--work-dir", work, url());
+  }
+
+  private void start(String daemon, String host, String... arguments) {
     int page = Programs.freePort();
-    ProcessBuilder command =
-        new ProcessBuilder(
-            SparkSubmit.home().resolve("bin/spark-class").toString(),
-            "org.apache.spark.deploy." + daemon,
-            "--host",
-            "127.0.0.1",
-            "--webui-port",
-            String.valueOf(page));
+    ProcessBuilder command = launcher.get();
+    command.command().add("org.apache.spark.deploy." + daemon);
+    command.command().addAll(List.of("--host", host, "--webui-port", String.valueOf(page)));
     command.command().addAll(List.of(arguments));
-    command.environment().putAll(environment);
-    command
-        .environment()
-        .put("SPARK_DAEMON_JAVA_OPTS", Build.quickJvm() + " -Dspark.master.rest.enabled=false");
-    daemons.add(Programs.serve(command, URI.create("http://127.0.0.1:" + page + "/json/")));
+    daemons.add(Programs.serve(command, URI.create("http://" + LOOPBACK + ":" + page + "/json/")));
   }
 
   @Override

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 
 /**
  * Writes .xlsx files from the XML of their rows. Style 1 is a date, 2 a date and time, 3 a
- * duration.
+ * duration, and 4 a number followed by a word.
  */
 public final class Workbooks {
   private static final String LINK =
