@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
@@ -36,6 +37,8 @@ final class CatalogFailures {
 
   private static final Pattern BROKEN_OFF =
       Pattern.compile("Connection reset|Premature end|Truncated chunk");
+
+  private static final String ICEBERGS_DOWNLOAD = "org.apache.iceberg.aws.s3.S3InputStream";
 
   private static final Set<String> EXPIRED =
       Set.of("ExpiredToken", "TokenRefreshRequired", "InvalidToken", "InvalidTokenId");
@@ -98,7 +101,7 @@ final class CatalogFailures {
     if (has(thrown, Failure.class)) {
       return Failure.of(thrown);
     }
-    String cause = Failure.rootMessage(thrown);
+    String cause = cause(thrown);
     if (lacksAwsSettings(thrown)) {
       return Failure.needsPerson(
           "Found no AWS credentials or no region for the catalog or its storage. Run under an AWS role or profile, or export AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; and name the region in the destination or in AWS_REGION.",
@@ -138,7 +141,7 @@ final class CatalogFailures {
               .formatted(cause),
           thrown);
     }
-    if (storage != null) {
+    if (storage != null || isBrokenDownload(thrown)) {
       return Failure.passing(
           "The table's storage failed (%s). Running again is safe.".formatted(cause), thrown);
     }
@@ -151,11 +154,28 @@ final class CatalogFailures {
     return Failure.of(thrown);
   }
 
+  static String cause(Throwable thrown) {
+    return isBrokenDownload(thrown) ? "a download broke off" : Failure.rootMessage(thrown);
+  }
+
   /** Iceberg sends a request again only until the head of its reply has come. */
   static boolean isBrokenReply(Throwable thrown) {
+    return has(thrown, RESTException.class) && brokeOff(ExceptionUtils.getRootCause(thrown));
+  }
+
+  /**
+   * Iceberg resumes a download from S3 after some breaks only. If that request fails, it drops the
+   * failure and reads on from a stream that is null.
+   */
+  static boolean isBrokenDownload(Throwable thrown) {
     Throwable root = ExceptionUtils.getRootCause(thrown);
-    return has(thrown, RESTException.class)
-        && root instanceof IOException
+    return (root instanceof NullPointerException || brokeOff(root))
+        && Stream.of(root.getStackTrace())
+            .anyMatch(frame -> frame.getClassName().equals(ICEBERGS_DOWNLOAD));
+  }
+
+  private static boolean brokeOff(Throwable root) {
+    return root instanceof IOException
         && BROKEN_OFF.matcher(String.valueOf(root.getMessage())).find();
   }
 

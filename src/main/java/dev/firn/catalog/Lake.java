@@ -1,5 +1,7 @@
 package dev.firn.catalog;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import dev.firn.job.Destination;
 import dev.firn.job.Failure;
 import dev.firn.job.Identity;
@@ -7,6 +9,7 @@ import dev.firn.job.Job;
 import dev.firn.job.ServiceRules;
 import java.io.Closeable;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.io.IOUtils;
@@ -33,6 +36,13 @@ import software.amazon.awssdk.core.exception.SdkException;
 
 /** The job's namespace in its catalog. Safe to share between threads. */
 public final class Lake implements AutoCloseable {
+  private static final RetryPolicy<Catalog> WHEN_CUT_OFF =
+      RetryPolicy.<Catalog>builder()
+          .handleIf(CatalogFailures::isBrokenReply)
+          .withDelay(Duration.ofMillis(200))
+          .withMaxRetries(3)
+          .build();
+
   private final Destination destination;
   private final Catalog catalog;
   private final Namespace namespace;
@@ -54,9 +64,10 @@ public final class Lake implements AutoCloseable {
   /** Connects and signs in. */
   public static Lake open(Destination destination, String namespace) {
     try {
-      Lake lake =
-          new Lake(
-              destination, Call.CONNECT.make(() -> Catalogs.open(destination)), namespace, null);
+      Catalog catalog =
+          Failsafe.with(WHEN_CUT_OFF)
+              .get(() -> Call.CONNECT.make(() -> Catalogs.open(destination)));
+      Lake lake = new Lake(destination, catalog, namespace, null);
       if (destination instanceof Destination.Glue || destination instanceof Destination.Custom) {
         lake.hasNamespace(); // These connect only when first asked something.
       }
@@ -215,9 +226,14 @@ public final class Lake implements AutoCloseable {
     return CatalogFailures.isExpiry(thrown);
   }
 
-  /** Whether a reply of the catalog was cut off, so that asking again may well succeed. */
+  /** Whether a reply of the catalog or storage was cut off, so that asking again may succeed. */
   public static boolean isBrokenReply(Throwable thrown) {
-    return CatalogFailures.isBrokenReply(thrown);
+    return CatalogFailures.isBrokenReply(thrown) || CatalogFailures.isBrokenDownload(thrown);
+  }
+
+  /** What went wrong, in a few words. */
+  public static String cause(Throwable thrown) {
+    return CatalogFailures.cause(thrown);
   }
 
   /** The same table, whose commits are safe against lost and repeated requests. */

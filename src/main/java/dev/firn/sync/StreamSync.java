@@ -61,7 +61,7 @@ final class StreamSync {
                 event ->
                     context
                         .listener()
-                        .retrying(stream.name(), Failure.rootMessage(event.getLastException())))
+                        .retrying(stream.name(), Lake.cause(event.getLastException())))
             .build();
     try {
       preflight.requireKey();
