@@ -35,10 +35,11 @@ class PackageOrderTest {
       delivery
       cursor
       write
-      write.direct
+      write.page
+      write.parquet
       write.spark write.commit
       read
-      read.expression read.task
+      read.columnar read.expression read.task
       catalog
       catalog.horizon format.split
       format
@@ -58,6 +59,7 @@ class PackageOrderTest {
       job
       schema.infer
       schema
+      vector
       schema.value
       schema.rules
       schema.names
@@ -116,7 +118,7 @@ class PackageOrderTest {
         .that()
         .resideInAnyPackage(
             packages(
-                "olake.config config.. catalog.. format.. source.. job schema.. diagnostics util"))
+                "olake.config config.. catalog.. format.. source.. job vector schema.. diagnostics util"))
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.apache.spark..", "org.apache.iceberg.spark..", "scala..")

@@ -15,6 +15,7 @@ import dev.firn.source.spi.FileChangedException;
 import dev.firn.source.spi.FileOpener;
 import dev.firn.source.spi.FileUnavailableException;
 import dev.firn.source.spi.SourceFile;
+import dev.firn.vector.RowBatch;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -64,6 +65,7 @@ public final class FileRowReader implements AutoCloseable {
   private boolean allValuesFit = true;
   private @Nullable FileReport report;
   private @Nullable BadFileException holdCause;
+  private @Nullable RowBatch batch;
   private long rowLimit = Long.MAX_VALUE;
 
   public FileRowReader(
@@ -77,6 +79,15 @@ public final class FileRowReader implements AutoCloseable {
     this.unpacker = new Unpacker(manifest, file, settings, this::note);
     this.lookahead = new LookaheadReader(source, file, settings, target);
     this.rescue = new RescueQuota(target.rules().errorPolicy());
+  }
+
+  /**
+   * Makes plain values go straight into the next row of a batch that starts with the target's
+   * columns. {@link #next} then returns only the row's other values. Call this before the first
+   * row.
+   */
+  public void putPlainValuesInto(RowBatch rows) {
+    batch = rows;
   }
 
   /**
@@ -202,10 +213,12 @@ public final class FileRowReader implements AutoCloseable {
               List.copyOf(notes));
       return;
     }
-    int number = ++entriesOpened;
-    entry =
-        new EntryReader(
-            openFile, new RecordBuilder(target, file, openFile, lookahead.forEntry(number)), path);
+    RecordBuilder builder =
+        new RecordBuilder(target, file, openFile, lookahead.forEntry(++entriesOpened));
+    if (batch != null) {
+      builder.putPlainValuesInto(batch);
+    }
+    entry = new EntryReader(openFile, builder, path);
   }
 
   private void finishEntry(EntryReader done) {

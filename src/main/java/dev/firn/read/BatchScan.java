@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.firn.format.FileReport;
 import dev.firn.format.split.FileSlice;
 import dev.firn.format.split.SliceReport;
+import dev.firn.read.task.LocalTaskRunner;
 import dev.firn.read.task.TaskRunner;
 import dev.firn.source.spi.SourceFile;
 import java.io.Serializable;
@@ -64,6 +65,7 @@ public final class BatchScan implements AutoCloseable {
   private final BitSet finished = new BitSet();
   private final ReportAccumulator reports = new ReportAccumulator(this::markFinished);
   private final RereadCheck rereadCheck = new RereadCheck();
+  private final StopSignal stopSignal = new StopSignal();
   private @Nullable Map<SourceFile, Optional<FileReport>> reportsByFile;
 
   BatchScan(
@@ -110,11 +112,23 @@ public final class BatchScan implements AutoCloseable {
   }
 
   /**
-   * Returns whether the rows must be read through {@link #rows}. This is true if the stream has SQL
-   * expressions, because they depend on Spark's SQL settings, which a task receives only when it
-   * runs as part of a query.
+   * Returns the signal with which the writer of a task of {@link #rows} can stop that task's
+   * reader.
    */
-  public boolean needsSparkSql() {
+  public StopSignal stopSignal() {
+    return stopSignal;
+  }
+
+  /**
+   * Returns whether the rows may be read on this JVM's own threads, through {@link #writeTo}. They
+   * may not under spark-submit, or if the stream has SQL expressions.
+   */
+  public boolean runsWithoutSpark() {
+    return taskRunner instanceof LocalTaskRunner && !needsSparkSql();
+  }
+
+  /** Expressions depend on Spark's SQL settings, which a task receives only as part of a query. */
+  private boolean needsSparkSql() {
     return plan.program() != null;
   }
 
@@ -128,10 +142,10 @@ public final class BatchScan implements AutoCloseable {
 
   /**
    * Runs one task for each split, and waits for the tasks to finish. Each task passes its split's
-   * rows to {@code sink}. This method must not be used if {@link #needsSparkSql} is true.
+   * rows to {@code sink}. The stream must have no SQL expressions.
    *
-   * @param output is called on the driver with each item that the sink returned in a successful
-   *     task, even if another task fails afterwards
+   * @param output is called on the driver with what the sink returned in each successful task, even
+   *     if another task fails afterwards
    */
   public <T extends Serializable> void writeTo(RowSink<T> sink, Consumer<T> output) {
     taskRunner.run(
@@ -139,7 +153,7 @@ public final class BatchScan implements AutoCloseable {
         new SplitTask<>(id, plan, sink),
         result -> {
           result.reports().entrySet().forEach(reports::add);
-          result.output().forEach(output);
+          output.accept(result.output());
         });
   }
 
@@ -151,10 +165,10 @@ public final class BatchScan implements AutoCloseable {
     }
     writeTo(
         rows -> {
-          while (rows.next()) {
+          while (rows.next() > 0) {
             // The rows are read only so that the reports get made.
           }
-          return List.of();
+          return true;
         },
         nothing -> {});
   }
@@ -218,7 +232,9 @@ public final class BatchScan implements AutoCloseable {
     // Iceberg's writer for Spark cannot be told to start a new data file, but each task starts one.
     List<Split> partitions = splits.stream().flatMap(split -> split.byGroup().stream()).toList();
     return new FileScan(
-        schema, partitions, new SplitReader.Factory(id, plan, reports, rereadCheck));
+        schema,
+        partitions,
+        new ColumnarReaders(id, plan, schema, reports, rereadCheck, stopSignal));
   }
 
   /**

@@ -44,6 +44,10 @@ record ReadPlan(
             .toArray();
   }
 
+  boolean checksRowSizes() {
+    return largestRow < Long.MAX_VALUE;
+  }
+
   /**
    * Returns the columns of the rows that a task outputs, after any expressions have been applied.
    */

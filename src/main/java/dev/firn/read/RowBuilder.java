@@ -1,131 +1,176 @@
 package dev.firn.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.firn.read.columnar.SparkRows;
+import dev.firn.read.columnar.SparkVector;
+import dev.firn.read.columnar.Variants;
+import dev.firn.read.expression.RowProgram;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
+import dev.firn.schema.value.MapValue;
 import dev.firn.schema.value.Micros;
 import dev.firn.source.spi.SourceFile;
+import dev.firn.vector.BytesVector;
+import dev.firn.vector.RowBatch;
+import dev.firn.vector.ValueVector;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.unsafe.types.UTF8String;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Converts the values of a file's records into Spark's internal rows, and fills in the metadata
- * columns. One row object is reused for all the records.
+ * Completes the rows that a file's reader starts in a batch: it adds the values that took no
+ * shortcut, the metadata columns and the computed columns. The batch has the columns that are read
+ * from files, followed by the computed ones.
  */
 final class RowBuilder {
   private static final int HASH_DIGITS = 20;
   private static final int POSITION_DIGITS = 12;
-  private static final byte[] HEX = "0123456789abcdef".getBytes(UTF_8);
 
   private final TargetSchema target;
   private final BatchStamp stamp;
-  private final @Nullable Object[] cells;
-  private final InternalRow row;
-  private final int[] dataPositions;
-  private final int[] unboundedPositions;
-  private final List<UnaryOperator<Object>> converters;
+  private final RowBatch batch;
+  private final List<ValueVector> output;
+  private final @Nullable BytesVector ids;
+  private final @Nullable Expressions expressions;
+  private byte[] id = {};
 
-  /**
-   * For each column, whether its converter must be called. This is false if the converter is the
-   * identity.
-   */
-  private final boolean[] needsConversion;
+  /** A task's copy of the stream's expressions, and the view through which they read the batch. */
+  private record Expressions(
+      Function<InternalRow, @Nullable InternalRow> function, ColumnarBatch input) {}
 
-  private final int idPosition;
-  private byte[] idTemplate = new byte[0];
-  private long position;
+  RowBuilder(ReadPlan plan) {
+    this.target = plan.target();
+    this.stamp = plan.stamp();
+    RowProgram program = plan.program();
+    List<NestedField> columns = new ArrayList<>(target.columns());
+    columns.addAll(program == null ? List.of() : program.computedColumns());
+    this.batch = RowBatch.of(columns.stream().map(NestedField::type).toList(), Variants::encode);
+    // The last position is that of the computed column, if one replaces a column that was read.
+    Map<Integer, ValueVector> byId = new HashMap<>();
+    IntStream.range(0, columns.size())
+        .forEach(i -> byId.put(columns.get(i).fieldId(), batch.vector(i)));
+    this.output =
+        plan.columns().stream().map(column -> requireNonNull(byId.get(column.fieldId()))).toList();
+    int idPosition = target.position(MetadataColumns.ID);
+    this.ids = idPosition < 0 ? null : (BytesVector) batch.vector(idPosition);
+    this.expressions =
+        program == null ? null : new Expressions(program.start(), inputOfExpressions());
+  }
 
-  RowBuilder(TargetSchema target, BatchStamp stamp) {
-    List<NestedField> columns = target.columns();
-    this.target = target;
-    this.stamp = stamp;
-    this.cells = new Object[columns.size()];
-    this.row = new GenericInternalRow(cells);
-    this.dataPositions =
-        IntStream.range(0, columns.size())
-            .filter(i -> !MetadataColumns.isStamped(columns.get(i).name()))
-            .toArray();
-    this.unboundedPositions =
-        IntStream.of(dataPositions)
-            .filter(i -> SparkValues.isUnbounded(columns.get(i).type()))
-            .toArray();
-    this.converters = columns.stream().map(column -> SparkValues.converter(column.type())).toList();
-    this.needsConversion = new boolean[columns.size()];
-    for (int i : dataPositions) {
-      needsConversion[i] = !converters.get(i).equals(SparkValues.IDENTITY);
-    }
-    this.idPosition = target.position(MetadataColumns.ID);
+  private ColumnarBatch inputOfExpressions() {
+    ColumnarBatch input =
+        SparkVector.batchOf(
+            SparkSchemaUtil.convert(new Schema(target.columns())),
+            IntStream.range(0, target.columns().size()).mapToObj(batch::vector).toList());
+    input.setNumRows(batch.capacity());
+    return input;
+  }
+
+  RowBatch batch() {
+    return batch;
+  }
+
+  /** Returns the vectors of the columns that the task outputs. */
+  List<ValueVector> output() {
+    return output;
   }
 
   /**
-   * Sets the metadata columns that are the same for all rows of a file.
+   * Sets the metadata columns that are the same for all rows of a file. The batch must be empty.
    *
    * @param offset the byte offset at which this task's part of the file starts. Row ids count up
    *     from this offset. Every row takes at least one byte, so the ids of different parts of a
    *     file cannot overlap.
    */
   void startFile(SourceFile file, long offset) {
-    long batch = Micros.of(stamp.time());
+    long time = Micros.of(stamp.time());
     set(MetadataColumns.OPERATION, stamp.firstSync() ? "r" : "u");
-    set(MetadataColumns.BATCH, batch);
-    set(MetadataColumns.CDC_TIME, batch);
+    set(MetadataColumns.BATCH, time);
+    set(MetadataColumns.CDC_TIME, time);
     set(MetadataColumns.FILE_TIME, MetadataColumns.fileTime(file.modified()));
     set(MetadataColumns.FILE, file.url());
     set(MetadataColumns.VERSION, file.version());
-    String hash = DigestUtils.sha256Hex(batch + " " + file.url());
-    idTemplate = (hash.substring(0, HASH_DIGITS) + "0".repeat(POSITION_DIGITS)).getBytes(UTF_8);
-    position = offset;
-  }
-
-  /** Returns roughly how many bytes the values take, not counting the columns of fixed size. */
-  long size(@Nullable Object[] values) {
-    long size = 0;
-    for (int i : unboundedPositions) {
-      size += SparkValues.size(values[i]);
-    }
-    return size;
-  }
-
-  /** Copies a record's values into the row, and gives the row the next id. */
-  void fill(@Nullable Object[] values) {
-    for (int i : dataPositions) {
-      Object value = values[i];
-      cells[i] = value != null && needsConversion[i] ? converters.get(i).apply(value) : value;
-    }
-    if (idPosition >= 0) {
-      cells[idPosition] = nextId();
-    }
-  }
-
-  InternalRow row() {
-    return row;
-  }
-
-  /**
-   * Returns the next row id: a hash of the file and the batch, followed by the row's position, so
-   * that the ids of a file sort in the order of its rows.
-   */
-  private UTF8String nextId() {
-    byte[] id = idTemplate.clone();
-    int at = id.length;
-    for (long rest = position++; rest != 0; rest >>>= 4) {
-      id[--at] = HEX[(int) (rest & 0xf)];
-    }
-    return UTF8String.fromBytes(id);
+    // A row's id is a hash of the file and the batch, followed by the row's position, so that the
+    // ids of
+    // a file sort in the order of its rows.
+    String hash = DigestUtils.sha256Hex(time + " " + file.url());
+    id =
+        (hash.substring(0, HASH_DIGITS)
+                + StringUtils.leftPad(Long.toHexString(offset), POSITION_DIGITS, '0'))
+            .getBytes(UTF_8);
   }
 
   private void set(String column, Object value) {
     int at = target.position(column);
-    if (at >= 0) { // During type inference, the table and its columns may not exist yet.
-      cells[at] = converters.get(at).apply(value);
+    // During type inference, the table and its columns may not exist yet.
+    if (at >= 0) {
+      batch.setConstant(at, value);
     }
+  }
+
+  /** Adds the record's other values to the batch's current row, and gives the row the next id. */
+  void fill(@Nullable Object[] values) {
+    int row = batch.size();
+    for (int i = 0; i < values.length; i++) {
+      Object value = values[i];
+      if (value != null) {
+        batch.vector(i).put(row, value);
+      }
+    }
+    if (ids != null) {
+      ids.putBytes(row, id, 0, id.length);
+      int at = id.length - 1;
+      for (; id[at] == 'f'; at--) {
+        id[at] = '0';
+      }
+      id[at] = (byte) (id[at] == '9' ? 'a' : id[at] + 1);
+    }
+  }
+
+  /**
+   * Adds the computed columns to the current row. Returns false if {@code where} leaves the row
+   * out.
+   */
+  boolean compute() {
+    if (expressions == null) {
+      return true;
+    }
+    InternalRow results = expressions.function().apply(expressions.input().getRow(batch.size()));
+    if (results == null) {
+      return false;
+    }
+    for (int i = 0; i < results.numFields(); i++) {
+      SparkRows.copy(results, i, batch.vector(target.columns().size() + i), batch.size());
+    }
+    return true;
+  }
+
+  /** Returns roughly how many bytes a value will take in a vector. */
+  static long size(@Nullable Object value) {
+    if (value instanceof String text) {
+      return text.length();
+    } else if (value instanceof byte[] bytes) {
+      return bytes.length;
+    } else if (value instanceof Object[] fields) {
+      return size(Arrays.asList(fields));
+    } else if (value instanceof MapValue map) {
+      return size(map.keys()) + size(map.values());
+    }
+    return Long.BYTES
+        + (value instanceof List<?> items ? items.stream().mapToLong(RowBuilder::size).sum() : 0);
   }
 }

@@ -1,7 +1,5 @@
 package dev.firn.read;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.firn.diagnostics.Failure;
 import dev.firn.diagnostics.Memory;
 import dev.firn.format.FileReport;
@@ -10,21 +8,16 @@ import dev.firn.format.split.FileSlice;
 import dev.firn.format.split.SliceReader;
 import dev.firn.format.split.SliceReport;
 import dev.firn.job.SourceSettings;
-import dev.firn.read.expression.RowProgram;
 import dev.firn.schema.infer.CatalogTypeCheck;
 import dev.firn.source.Sources;
 import dev.firn.source.spi.Source;
+import dev.firn.vector.RowBatch;
+import dev.firn.vector.ValueVector;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.connector.read.InputPartition;
-import org.apache.spark.sql.connector.read.PartitionReader;
-import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,31 +26,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>When a slice is finished, this reader passes the slice's position in the batch and a {@link
  * SliceReport} to a callback. The report has the row count and the inferred types, or the reason to
- * hold the file. The callback decides how the report reaches the driver: {@link Factory} adds it to
- * an accumulator, and {@link SplitTask} puts it in the task's result. A bad file does not fail the
- * task; the problem is described in the file's report.
+ * hold the file. The callback decides how the report reaches the driver: {@link ColumnarReaders}
+ * adds it to an accumulator, and {@link SplitTask} puts it in the task's result. A bad file does
+ * not fail the task; the problem is described in the file's report.
  */
-final class SplitReader implements RowSink.Rows {
-
-  /**
-   * Creates the readers when the batch is read as a DataFrame. Spark serialises this factory for
-   * the tasks, so each task gets its own copy of {@code reports} and {@code rereadCheck}.
-   */
-  record Factory(String scanId, ReadPlan plan, ReportAccumulator reports, RereadCheck rereadCheck)
-      implements PartitionReaderFactory {
-    @Override
-    public PartitionReader<InternalRow> createReader(InputPartition split) {
-      return new SplitReader(
-          scanId,
-          plan,
-          (Split) split,
-          (position, report) -> {
-            rereadCheck.requireSame(position, report);
-            reports.add(Map.entry(position, report));
-          });
-    }
-  }
-
+final class SplitReader implements RowSink.Rows, AutoCloseable {
   private static final int MAX_QUOTED = 300;
 
   private final String scanId;
@@ -68,11 +41,10 @@ final class SplitReader implements RowSink.Rows {
   private final Prefetcher prefetcher;
   private final RowBuilder row;
   private final FindingsPool findingsPool = new FindingsPool();
-  private final Function<InternalRow, @Nullable InternalRow> program;
+  private final RowBatch batch;
   private final int[] keyPositions;
   private @Nullable SliceReader current;
-  private @Nullable InternalRow result;
-  private long size;
+
   private long keptRows;
   private int finishedSlices;
   private int group;
@@ -90,10 +62,9 @@ final class SplitReader implements RowSink.Rows {
     this.reports = reports;
     this.split = split;
 
-    this.row = new RowBuilder(plan.target(), plan.stamp());
+    this.row = new RowBuilder(plan);
+    this.batch = row.batch();
     this.keyPositions = plan.keyPositions();
-    RowProgram expressions = plan.program();
-    this.program = expressions == null ? read -> read : expressions.start();
     this.source = Sources.open(plan.source());
     boolean remote = !(plan.source() instanceof SourceSettings.Folder);
     this.prefetcher =
@@ -105,26 +76,55 @@ final class SplitReader implements RowSink.Rows {
   }
 
   @Override
-  public boolean next() {
+  public int next() {
     while (current != null || finishedSlices < split.slices().size()) {
       if (Thread.currentThread().isInterrupted()) {
         throw new CancellationException("The task was stopped");
       }
+      batch.reset();
       if (current == null) {
         current = startSlice(split.slices().get(finishedSlices));
       }
-      @Nullable Object[] values = current.rows().next();
-      if (values == null) {
+      if (!fillBatch(current.rows())) {
         finishSlice(current);
-      } else if (buildRow(current.rows(), values) && !batchWillBeRejected) {
-        return true;
+      }
+      if (batch.size() > 0 && !batchWillBeRejected) {
+        return batch.size();
       }
     }
-    return false;
+    return 0;
+  }
+
+  /** Adds a file's next rows to the batch, and returns false if the file has no more. */
+  private boolean fillBatch(FileRowReader file) {
+    for (int read = 0; read < batch.capacity() && !batch.isFull(); read++) {
+      long before = plan.checksRowSizes() ? batch.variableBytes() : 0;
+      @Nullable Object[] values = file.next();
+      if (values == null) {
+        return false;
+      }
+      if ((!plan.checksRowSizes() || isWritable(file, values, before)) && buildRow(file, values)) {
+        batch.keepRow();
+        keptRows++;
+      }
+    }
+    return true;
+  }
+
+  /** Returns whether the row is small enough to write. If not, holds the file. */
+  private boolean isWritable(FileRowReader file, @Nullable Object[] values, long bytesBefore) {
+    long size = batch.variableBytes() - bytesBefore + RowBuilder.size(values);
+    if (size > plan.largestRow()) {
+      file.reject(
+          "This row has about %s of values, and firn ran out of memory while writing such rows. Give firn %s and sync with --retry-held, or leave the large column out with drop_columns."
+              .formatted(FileUtils.byteCountToDisplaySize(size), Memory.ADVICE));
+    }
+    return size <= plan.largestRow();
   }
 
   private SliceReader startSlice(FileSlice slice) {
     SliceReader rows = SliceReader.open(prefetcher, slice, plan.settings(), plan.target());
+    rows.rows().putPlainValuesInto(batch);
     row.startFile(slice.file(), rows.start());
     keptRows = 0;
     if (split.groupStarts().contains(finishedSlices)) {
@@ -141,13 +141,6 @@ final class SplitReader implements RowSink.Rows {
    * every file on which they fail.
    */
   private boolean buildRow(FileRowReader file, @Nullable Object[] values) {
-    size = row.size(values);
-    if (size > plan.largestRow()) {
-      file.reject(
-          "This row has about %s of values, and firn ran out of memory while writing such rows. Give firn %s and sync with --retry-held, or leave the large column out with drop_columns."
-              .formatted(FileUtils.byteCountToDisplaySize(size), Memory.ADVICE));
-      return false;
-    }
     try {
       row.fill(values);
     } catch (RuntimeException e) {
@@ -157,26 +150,22 @@ final class SplitReader implements RowSink.Rows {
       return false;
     }
     try {
-      result = program.apply(row.row());
+      return row.compute() && hasKey(file);
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
-      result = null;
+
       file.reject(
           "An expression in %s fails on this row: %s. Fix the file, or guard the expression, for example with try_cast or try_divide."
               .formatted(
                   plan.target().projection().expressionSettings(),
                   StringUtils.abbreviate(firstSentence(e), MAX_QUOTED)));
-    }
-    if (result == null || !hasKey(file, result)) {
       return false;
     }
-    keptRows++;
-    return true;
   }
 
   /** Returns whether the row has a value in every upsert key column. If not, holds the file. */
-  private boolean hasKey(FileRowReader file, InternalRow finished) {
+  private boolean hasKey(FileRowReader file) {
     for (int position : keyPositions) {
-      if (finished.isNullAt(position)) {
+      if (row.output().get(position).isNull(batch.size())) {
         String column = plan.columns().get(position).name();
         file.reject(
             column,
@@ -223,13 +212,8 @@ final class SplitReader implements RowSink.Rows {
   }
 
   @Override
-  public InternalRow get() {
-    return requireNonNull(result);
-  }
-
-  @Override
-  public long size() {
-    return size;
+  public List<ValueVector> vectors() {
+    return row.output();
   }
 
   @Override

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -25,9 +24,9 @@ record SplitTask<T extends Serializable>(String scanId, ReadPlan plan, RowSink<T
    * together, they always come from the same attempt at the task.
    *
    * @param reports the report on each slice, by the slice's position in the batch
-   * @param output the items that the sink returned
+   * @param output what the sink returned
    */
-  record Result<T>(Map<Integer, SliceReport> reports, List<T> output) implements Serializable {}
+  record Result<T>(Map<Integer, SliceReport> reports, T output) implements Serializable {}
 
   @Override
   public Result<T> run(Split split) {

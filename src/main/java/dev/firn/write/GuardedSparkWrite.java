@@ -19,7 +19,6 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.functions;
 
 /**
  * Runs a Spark write on a table so that its commit passes through the {@link CommitGuard}, which
@@ -152,15 +151,6 @@ public final class GuardedSparkWrite {
 
   private static void write(
       Dataset<Row> rows, String table, boolean overwrite, String distribution) {
-    try {
-      var writer = rows.writeTo(table).option("distribution-mode", distribution);
-      if (overwrite) {
-        writer.overwrite(functions.lit(true));
-      } else {
-        writer.append();
-      }
-    } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
-      throw Failure.unchecked(e);
-    }
+    SparkNamespace.write(rows.writeTo(table).option("distribution-mode", distribution), overwrite);
   }
 }

@@ -14,13 +14,14 @@ import dev.firn.source.spi.SourceFile;
 import dev.firn.write.commit.CommitGuard;
 import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.commit.WriteOutcome;
-import dev.firn.write.direct.DirectWrite;
-import dev.firn.write.direct.DirectWriteEligibility;
+import dev.firn.write.page.PageWrite;
+import dev.firn.write.page.PageWriterSupport;
 import dev.firn.write.spark.SparkNamespace;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
@@ -32,14 +33,14 @@ import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.functions;
 
 /**
- * Reads and writes the rows of real Iceberg tables. New rows are written by a {@link DirectWrite},
- * in which the reading tasks write the Parquet files themselves, if the table and the settings
- * allow it. Otherwise, and in an upsert, they go through Spark SQL.
+ * Reads and writes the rows of real Iceberg tables. New rows are written by a {@link PageWrite} if
+ * the table and the settings allow it, and otherwise by Iceberg's own writer.
  */
 public final class IcebergRowOperations implements TableRowOperations {
   private final SparkNamespace spark;
   private final BatchReader reader;
   private final GuardedSparkWrite writer;
+  private final Set<String> scatteredTables = ConcurrentHashMap.newKeySet();
 
   public IcebergRowOperations(SparkNamespace spark, BatchReader reader) {
     this.spark = spark;
@@ -74,7 +75,7 @@ public final class IcebergRowOperations implements TableRowOperations {
           outcome =
               spark.namespace().isDryRun()
                   ? dryRun(scan, clean)
-                  : write(pinned, batch, scan, guard);
+                  : write(pinned, batch, scan, guard, hooks);
         } catch (Exception | OutOfMemoryError e) { // Scala throws undeclared checked exceptions.
           if (guard.hasSentCommit() || !needsAnotherRead(batch, e)) {
             throw e;
@@ -103,22 +104,29 @@ public final class IcebergRowOperations implements TableRowOperations {
     return clean.getAsBoolean() ? WriteOutcome.COMMITTED : WriteOutcome.REJECTED;
   }
 
-  private WriteOutcome write(PinnedTable pinned, Batch batch, BatchScan scan, CommitGuard guard) {
+  private WriteOutcome write(
+      PinnedTable pinned, Batch batch, BatchScan scan, CommitGuard guard, CommitHooks hooks) {
+    Optional<String> obstacle = PageWriterSupport.obstacle(pinned.metadata());
     UpsertSettings upsert = batch.target().projection().upsert();
     if (upsert != null) {
-      return new UpsertWrite(spark, pinned, batch, guard).run(upsert, scan);
+      UpsertWrite write = new UpsertWrite(spark, pinned, batch, guard);
+      hooks.writing(
+          obstacle.isEmpty() && write.startsEmpty() ? DataFileWriter.FIRN : DataFileWriter.ICEBERG,
+          obstacle);
+      return write.run(upsert, scan);
     }
-    boolean direct = DirectWriteEligibility.isEligible(pinned.metadata()) && !scan.needsSparkSql();
+    hooks.writing(obstacle.isEmpty() ? DataFileWriter.FIRN : DataFileWriter.ICEBERG, obstacle);
+    PageWrite pages = obstacle.isEmpty() ? new PageWrite(spark, pinned, scatteredTables) : null;
     if (batch.replaced().isEmpty()) {
-      return direct
-          ? new DirectWrite(pinned, spark.taskMemory()).run(scan, guard, batch.overwrite())
+      return pages != null
+          ? pages.run(scan, guard, batch.overwrite())
           : writer.write(pinned, guard, scan, batch.overwrite());
     }
     return new RemovingWrite(spark, pinned, guard)
         .run(
             batch.replaced(),
-            direct
-                ? files -> new DirectWrite(pinned, spark.taskMemory()).stage(scan, files)
+            pages != null
+                ? files -> pages.stage(scan, files)
                 : files -> writer.stage(pinned, guard, scan, files));
   }
 

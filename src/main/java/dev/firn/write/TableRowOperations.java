@@ -50,6 +50,14 @@ public interface TableRowOperations extends InferenceReader {
      */
     boolean accepts(List<FileReport> reports);
 
+    /**
+     * Is called before the rows are written.
+     *
+     * @param whyNotFirn what keeps the page writer from writing this table at all, as words that
+     *     follow "because"
+     */
+    void writing(DataFileWriter writer, Optional<String> whyNotFirn);
+
     /** Is called once, just before the commit is sent, with the id that its snapshot will have. */
     void announce(long snapshot);
   }

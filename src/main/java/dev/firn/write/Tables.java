@@ -6,7 +6,7 @@ import dev.firn.catalog.CatalogTable;
 import dev.firn.diagnostics.Failure;
 import dev.firn.job.ServiceRules;
 import dev.firn.job.TableLayout;
-import dev.firn.read.Variants;
+import dev.firn.read.columnar.Variants;
 import dev.firn.schema.ColumnChange;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;

@@ -5,7 +5,10 @@ import dev.firn.schema.rules.UpsertSettings;
 import dev.firn.write.commit.CommitGuard;
 import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.commit.WriteOutcome;
+import dev.firn.write.page.PageWrite;
+import dev.firn.write.page.PageWriterSupport;
 import dev.firn.write.spark.SparkNamespace;
+import java.util.HashSet;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -93,13 +96,15 @@ record UpsertWrite(
   }
 
   /** Returns whether no stored row or tombstone can compete with the batch's rows. */
-  private boolean startsEmpty() {
+  boolean startsEmpty() {
     return batch.overwrite() || pinned.head() == null;
   }
 
   private WriteOutcome insert(Dataset<Row> rows) {
-    return new GuardedSparkWrite(spark)
-        .write(pinned, guard, columns().toRealNames(rows), batch.overwrite());
+    Dataset<Row> named = columns().toRealNames(rows);
+    return PageWriterSupport.obstacle(pinned.metadata()).isEmpty()
+        ? new PageWrite(spark, pinned, new HashSet<>()).run(named, guard, batch.overwrite())
+        : new GuardedSparkWrite(spark).write(pinned, guard, named, batch.overwrite());
   }
 
   private WriteOutcome merge(UpsertResolver resolver, Dataset<Row> rows) {

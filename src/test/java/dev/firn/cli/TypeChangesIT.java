@@ -2,7 +2,7 @@ package dev.firn.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.firn.read.Variants;
+import dev.firn.read.columnar.Variants;
 import dev.firn.testing.Json;
 import dev.firn.testing.ParquetFiles;
 import dev.firn.testing.Programs;

@@ -23,6 +23,7 @@ import dev.firn.schema.value.TypeNames;
 import dev.firn.source.spi.Declared;
 import dev.firn.source.spi.FileOpener;
 import dev.firn.source.spi.SourceFile;
+import dev.firn.vector.RowBatch;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -37,6 +38,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
 
 /**
  * Reads a file as a first sync would, but without Spark: an inference pass determines the column
@@ -214,23 +216,64 @@ public final class Reads {
         read.findings().firstMismatch().orElse(null));
   }
 
+  /** Reads the slices twice, and asserts that the shortcut for plain values changes nothing. */
   private static Optional<FileReport> drain(
       FileOpener source,
       List<FileSlice> slices,
       ReadSettings settings,
       TargetSchema target,
       List<List<Object>> rows) {
+    Optional<FileReport> byRules = drain(source, slices, settings, target, rows, null);
+    RowBatch batch =
+        RowBatch.of(
+            target.columns().stream().map(NestedField::type).toList(), json -> new Object[2]);
+    List<List<Object>> plainRows = new ArrayList<>();
+    Optional<FileReport> withShortcut = drain(source, slices, settings, target, plainRows, batch);
+    assertThat(plainRows).hasSameSizeAs(rows);
+    for (int i = 0; i < rows.size(); i++) {
+      assertThat(show(plainRows.get(i))).isEqualTo(show(rows.get(i)));
+    }
+    assertThat(withShortcut.orElse(null))
+        .usingRecursiveComparison()
+        .isEqualTo(byRules.orElse(null));
+    return byRules;
+  }
+
+  private static Optional<FileReport> drain(
+      FileOpener source,
+      List<FileSlice> slices,
+      ReadSettings settings,
+      TargetSchema target,
+      List<List<Object>> rows,
+      RowBatch batch) {
     List<SliceReport> reports = new ArrayList<>();
     for (FileSlice slice : slices) {
       SliceReader opened = SliceReader.open(source, slice, settings, target);
       try (FileRowReader file = opened.rows()) {
+        if (batch != null) {
+          file.putPlainValuesInto(batch);
+        }
         for (Object[] row = file.next(); row != null; row = file.next()) {
-          rows.add(Arrays.asList(row.clone()));
+          rows.add(Arrays.asList(batch == null ? row.clone() : withPlainValues(row, batch)));
         }
         reports.add(opened.toSliceReport(file.report()));
       }
     }
     return SliceReport.join(slices.get(0).file(), reports, settings);
+  }
+
+  private static Object[] withPlainValues(Object[] row, RowBatch batch) {
+    Object[] all = row.clone();
+    for (int i = 0; i < all.length; i++) {
+      if (!batch.vector(i).isNull(batch.size())) {
+        all[i] = batch.vector(i).get(batch.size());
+      }
+    }
+    batch.keepRow();
+    if (batch.isFull()) {
+      batch.reset();
+    }
+    return all;
   }
 
   private static String show(Object value) {

@@ -155,6 +155,8 @@ public final class JsonViews {
         stream.rows(),
         "bytes",
         stream.bytes(),
+        "writer",
+        stream.writer(),
         "notes",
         stream.notes(),
         "held",

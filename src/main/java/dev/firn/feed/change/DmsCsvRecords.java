@@ -7,6 +7,7 @@ import dev.firn.format.spi.Format;
 import dev.firn.format.spi.KnownColumns;
 import dev.firn.format.spi.OpenFile;
 import dev.firn.format.spi.RecordBuilder;
+import dev.firn.format.spi.RecordColumn;
 import dev.firn.format.spi.TextRow;
 import dev.firn.job.ChangeSettings;
 import dev.firn.job.CsvSettings;
@@ -39,7 +40,7 @@ final class DmsCsvRecords implements Format.Records {
   private final int opColumns;
 
   /** The columns for the operation, then those for the other fields, and last that of the order. */
-  private final List<RecordBuilder.Column> columns;
+  private final List<RecordColumn> columns;
 
   DmsCsvRecords(OpenFile file, RecordBuilder builder, DmsFile dms, ChangeSettings changes) {
     this.dms = dms;

@@ -2,7 +2,7 @@ package dev.firn.feed.envelope;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.firn.format.spi.RecordBuilder;
+import dev.firn.format.spi.RecordColumn;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.SuggestedSetting;
 import java.util.Base64;
@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
+import org.apache.spark.sql.Row;
 
 /**
  * Reads Debezium's change events. In an upsert each event becomes the row that it leaves behind, or
@@ -209,7 +210,7 @@ final class DebeziumEnvelope implements Envelope {
     return value.has(UNAVAILABLE) || UNAVAILABLE_TEXTS.contains(value.text());
   }
 
-  private Node unavailable(DebeziumEvent event, RecordBuilder.Column column) {
+  private Node unavailable(DebeziumEvent event, RecordColumn column) {
     if (column.isNull(UNAVAILABLE) || event.op().equals(DebeziumEvent.DELETE)) {
       return Node.NULL;
     }

@@ -1,7 +1,7 @@
 package dev.firn.feed.envelope;
 
 import dev.firn.format.spi.RecordBuilder;
-import dev.firn.format.spi.RecordBuilder.Column;
+import dev.firn.format.spi.RecordColumn;
 import dev.firn.schema.value.TypedToText;
 import java.io.StringWriter;
 import java.util.IdentityHashMap;
@@ -27,7 +27,7 @@ final class RowWriter {
   private final boolean flatten;
 
   /** The type of each column's last typed value. One column may have values of several types. */
-  private final IdentityHashMap<Column, Type> declared = new IdentityHashMap<>();
+  private final IdentityHashMap<RecordColumn, Type> declared = new IdentityHashMap<>();
 
   RowWriter(RecordBuilder builder, boolean flatten) {
     this.builder = builder;
@@ -43,16 +43,16 @@ final class RowWriter {
   }
 
   /** Puts a value whose meaning depends on the settings for its column. */
-  void put(String name, Node value, BiFunction<Column, Node, Node> decode) {
+  void put(String name, Node value, BiFunction<RecordColumn, Node, Node> decode) {
     if (flatten && value instanceof Node.Struct && !builder.hasConfiguredType(name)) {
       value.members().forEach((member, inner) -> put(name + "." + member, inner));
     } else {
-      Column column = builder.forKey(name);
+      RecordColumn column = builder.forKey(name);
       write(column, value.isNull() ? value : decode.apply(column, value));
     }
   }
 
-  private void write(Column column, Node value) {
+  private void write(RecordColumn column, Node value) {
     if (value instanceof Node.Text) {
       column.string(value.text());
     } else if (value instanceof Node.Scalar) {

@@ -5,12 +5,14 @@ import dev.firn.format.io.LayoutSuggestion;
 import dev.firn.format.spi.Format;
 import dev.firn.format.spi.OpenFile;
 import dev.firn.format.spi.RecordBuilder;
+import dev.firn.format.spi.RecordColumn;
 import dev.firn.format.spi.TextRow;
 import dev.firn.format.tabular.Delimiters;
 import dev.firn.format.tabular.HeaderDetector;
 import dev.firn.format.tabular.NonDataRowDetector;
 import dev.firn.format.tabular.SingleColumnCheck;
 import dev.firn.job.CsvSettings;
+import dev.firn.schema.infer.PlainColumnReader;
 import dev.firn.schema.names.Header;
 import dev.firn.util.Words;
 import java.util.ArrayList;
@@ -32,7 +34,7 @@ final class CsvRecords implements Format.Records {
   private final RecordBuilder builder;
   private final Supplier<List<TextRow>> footer;
   private final NonDataRowDetector nonDataRows;
-  private RecordBuilder.Column[] columns = {};
+  private RecordColumn[] columns = {};
   private @Nullable TextRow firstDataRow;
   private boolean skippedHeader;
 
@@ -124,7 +126,7 @@ final class CsvRecords implements Format.Records {
           "The header has %s and csv.column_names has %d. Name every column."
               .formatted(Words.count(first.width(), "cell"), names.size()));
     }
-    columns = builder.declare(names).toArray(RecordBuilder.Column[]::new);
+    columns = builder.declare(names).toArray(RecordColumn[]::new);
     firstDataRow = naming.firstRowIsData() ? first : null;
     skippedHeader = !naming.firstRowIsData();
     namedCells = names.size();
@@ -149,7 +151,7 @@ final class CsvRecords implements Format.Records {
   public boolean next() {
     TextRow line = firstDataRow != null ? firstDataRow : nextLine();
     firstDataRow = null;
-    while (line != null && !nonDataRows.isDataRow(line)) {
+    while (line != null && !isDataRow(line)) {
       line = nextLine();
     }
     if (line == null) {
@@ -169,13 +171,19 @@ final class CsvRecords implements Format.Records {
     }
     nonDataRows.recordLoaded(row);
     builder.startRecord(row.number());
-    for (int i = 0, count = Math.min(row.width(), columns.length); i < count; i++) {
-      String cell = row.cells().get(i);
-      if (cell != null && (i < firstPaddingCell || !cell.isBlank())) {
-        columns[i].text(cell);
+    Cells cells = (Cells) row.cells();
+    for (int i = 0, count = Math.min(cells.size(), columns.length); i < count; i++) {
+      if (!cells.isNull(i) && (i < firstPaddingCell || !row.isBlank(i))) {
+        columns[i].chars(
+            PlainColumnReader.Form.TEXT, cells.chars(), cells.start(i), cells.length(i));
       }
     }
     return true;
+  }
+
+  private boolean isDataRow(TextRow line) {
+    return nonDataRows.isDataByInitial(((Cells) line.cells()).initial(0))
+        || nonDataRows.isDataRow(line);
   }
 
   @Override
@@ -198,6 +206,9 @@ final class CsvRecords implements Format.Records {
    * other values.
    */
   private @Nullable String widthMismatch(TextRow line) {
+    if (line.width() == width && width == columns.length) {
+      return null;
+    }
     boolean trailing = line.width() == columns.length + 1 && line.isBlank(columns.length);
     if (trailing && line.endsInWhiteSpace() && !endsInBlankValues) {
       return null;

@@ -95,7 +95,10 @@ final class CsvTokenizer {
     nullText = text;
   }
 
-  /** Returns the next row that is not empty, or null at the end of the text. */
+  /**
+   * Returns the next row that is not empty, or null at the end of the text. Its cells are {@link
+   * Cells}.
+   */
   @Nullable TextRow next() {
     try {
       while (lines.hasNext()) {
@@ -103,7 +106,7 @@ final class CsvTokenizer {
         // In a file of one column, writers use "" to distinguish an empty value from an empty line.
         if (keepsNullRows
             ? !handler.isComment
-            : line.width() == 1 ? line.cells().get(0) != null : !line.isEmptyFrom(0)) {
+            : handler.hasText || (line.width() == 1 && line.cells().get(0) != null)) {
           rows++;
           if (awaitsSpacedHeader && line.filled() > 1) {
             awaitsSpacedHeader = false;
@@ -203,7 +206,8 @@ final class CsvTokenizer {
   }
 
   private final class Handler extends CsvCallbackHandler<TextRow> {
-    private List<@Nullable String> cells = new ArrayList<>();
+    private final Cells.Builder cells = new Cells.Builder();
+    private boolean hasText;
     private long line = 1;
     private long size;
     private boolean hasQuotedCell;
@@ -213,7 +217,8 @@ final class CsvTokenizer {
     @Override
     protected void beginRecord(long startingLine) {
       line = linesBefore + startingLine + (escapes == null ? 0 : escapes.hiddenLines());
-      cells = new ArrayList<>(cells.size());
+      cells.startRow();
+      hasText = false;
       size = 0;
       hasQuotedCell = false;
       isComment = false;
@@ -231,14 +236,19 @@ final class CsvTokenizer {
         throw BadFileException.tooManyColumns(line, limits);
       }
       if (!quoted && (length == 0 || isNullText(buffer, offset, length))) {
-        cells.add(null);
+        cells.addNull();
+      } else if (escapes == null && !dropsSpaces) {
+        hasText |= length > 0;
+        cells.add(buffer, offset, length);
       } else {
         String cell =
             escapes == null
                 ? new String(buffer, offset, length)
                 : escapes.restore(buffer, offset, length);
-        boolean padded = dropsSpaces && !quoted && !cells.isEmpty() && !cell.isBlank();
-        cells.add(padded ? cell.stripLeading() : cell);
+        boolean padded = dropsSpaces && !quoted && cells.size() > 0 && !cell.isBlank();
+        char[] text = (padded ? cell.stripLeading() : cell).toCharArray();
+        hasText |= text.length > 0;
+        cells.add(text, 0, text.length);
       }
     }
 
@@ -256,7 +266,7 @@ final class CsvTokenizer {
 
     @Override
     protected void setEmpty() {
-      cells.add(null);
+      cells.addNull();
     }
 
     @Override
@@ -272,7 +282,7 @@ final class CsvTokenizer {
     @Override
     protected TextRow buildRecord() {
       isBuilt = true;
-      return new TextRow(line, cells);
+      return new TextRow(line, cells.build());
     }
   }
 }

@@ -3,7 +3,7 @@ package dev.firn.format.csv;
 import dev.firn.feed.dialect.Dialect;
 import dev.firn.feed.dialect.Syntax;
 import dev.firn.format.spi.OpenFile;
-import dev.firn.format.spi.RecordBuilder;
+import dev.firn.format.spi.RecordColumn;
 import dev.firn.schema.TargetSchema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
@@ -21,7 +21,7 @@ final class DialectColumn {
   private static final String KEPT_BACKSLASHES =
       "backslashes were loaded as text; if the file was written with ESCAPE, set csv: {escape: '\\'}";
 
-  private final RecordBuilder.Column column;
+  private final RecordColumn column;
   private final Dialect dialect;
   private final OpenFile file;
   private final boolean isNew;
@@ -34,7 +34,7 @@ final class DialectColumn {
   private boolean sawEmptyString;
   private @Nullable String lastProfiled;
 
-  DialectColumn(RecordBuilder.Column column, Dialect dialect, TargetSchema target, OpenFile file) {
+  DialectColumn(RecordColumn column, Dialect dialect, TargetSchema target, OpenFile file) {
     String name = column.name();
     Type type = target.column(name).map(NestedField::type).orElse(target.rules().types().get(name));
     Type.TypeID id = type == null ? null : type.typeId();

@@ -5,6 +5,7 @@ import dev.firn.format.io.LayoutSuggestion;
 import dev.firn.format.spi.Format;
 import dev.firn.format.spi.OpenFile;
 import dev.firn.format.spi.RecordBuilder;
+import dev.firn.format.spi.RecordColumn;
 import dev.firn.format.spi.TextRow;
 import dev.firn.format.tabular.HeaderDetector;
 import dev.firn.format.tabular.NonDataRowDetector;
@@ -57,7 +58,7 @@ public final class FixedWidthFormat implements Format {
     private final PeekableReader text;
     private final NonDataRowDetector nonDataRows;
     private final RecordBuilder builder;
-    private final List<RecordBuilder.Column> columns;
+    private final List<RecordColumn> columns;
     private final int[] widths;
     private final long fullWidth;
     private long number;

@@ -4,6 +4,7 @@ import dev.firn.format.io.BadFileException;
 import dev.firn.format.spi.Format;
 import dev.firn.format.spi.OpenFile;
 import dev.firn.format.spi.RecordBuilder;
+import dev.firn.format.spi.RecordColumn;
 import dev.firn.format.spi.TextRow;
 import dev.firn.format.tabular.HeaderDetector;
 import dev.firn.format.tabular.NonDataRowDetector;
@@ -36,7 +37,7 @@ final class ExcelRecords implements Format.Records {
   /** The rows that have been read from the sheet but not yet loaded. */
   private final Deque<Sheet.Row> ahead = new ArrayDeque<>();
 
-  private final List<RecordBuilder.Column> declaredColumns = new ArrayList<>();
+  private final List<RecordColumn> declaredColumns = new ArrayList<>();
   private boolean ended;
 
   /** The number of empty columns to the left of the data, if {@code csv.column_names} is set. */
@@ -175,7 +176,7 @@ final class ExcelRecords implements Format.Records {
    * but cells cannot shift. So a cell to the right of the header gets a column that is named after
    * its position, unless {@code csv.column_names} is set.
    */
-  private RecordBuilder.Column column(int cell) {
+  private RecordColumn column(int cell) {
     int position = cell - margin;
     if (position < 0 || (position >= declaredColumns.size() && !settings.columnNames().isEmpty())) {
       throw BadFileException.at(

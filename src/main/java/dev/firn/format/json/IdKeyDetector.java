@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.firn.format.io.BadFileException;
 import dev.firn.format.spi.RecordBuilder;
+import dev.firn.format.spi.RecordColumn;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.ColumnNames;
@@ -87,7 +88,7 @@ final class IdKeyDetector {
     private final String shape;
 
     private final Map<String, Key> children = new LinkedHashMap<>();
-    private final List<RecordBuilder.Column> columns = new ArrayList<>(1);
+    private final List<RecordColumn> columns = new ArrayList<>(1);
 
     Key(List<String> path, long firstRecord, String shape) {
       this.path = path;
@@ -116,7 +117,7 @@ final class IdKeyDetector {
    * @param nested the column's first value as JSON text if that value is an object or an array, and
    *     an empty string otherwise
    */
-  void add(RecordBuilder.Column column, List<String> path, String nested) {
+  void add(RecordColumn column, List<String> path, String nested) {
     String firstKey = StringUtils.substringBefore(StringUtils.left(nested, SHAPE_LENGTH), "\":");
     Key parent = root;
     for (int depth = 1; depth <= path.size(); depth++) {
@@ -198,7 +199,7 @@ final class IdKeyDetector {
   }
 
   /** Returns whether loading the file would add this column to the table. */
-  private boolean isNew(RecordBuilder.Column column) {
+  private boolean isNew(RecordColumn column) {
     TargetSchema target = builder.target();
     return target.position(column.name()) < 0
         && target.projection().isChosen(column.name())

@@ -3,9 +3,11 @@ package dev.firn.format.json;
 import dev.firn.format.io.BadFileException;
 import dev.firn.format.spi.Format;
 import dev.firn.format.spi.RecordBuilder;
+import dev.firn.format.spi.RecordColumn;
 import dev.firn.format.text.Surrogates;
 import dev.firn.job.JsonSettings;
 import dev.firn.job.ReadSettings;
+import dev.firn.schema.infer.PlainColumnReader;
 import java.io.Reader;
 import java.io.StringWriter;
 import java.util.ArrayList;
@@ -132,7 +134,7 @@ final class JsonRecords implements Format.Records {
 
   private void putMember(String key, String name, JsonToken token) {
     int known = builder.size();
-    RecordBuilder.Column column;
+    RecordColumn column;
     try {
       column = builder.forKey(key);
     } catch (BadFileException tooManyColumns) {
@@ -148,36 +150,42 @@ final class JsonRecords implements Format.Records {
    * Puts the current value into the column. Returns the value's JSON text if it is an object or an
    * array, and an empty string otherwise.
    */
-  private String put(RecordBuilder.Column column, JsonToken token) {
+  private String put(RecordColumn column, JsonToken token) {
     if (token.isStructStart()) {
       String nested = Surrogates.requirePaired(copyNested(token), line);
       column.nested(nested);
       return nested;
     }
-    switch (token) {
-      case VALUE_NULL -> {}
-      case VALUE_STRING -> column.string(string());
-      default -> column.scalar(json.getString());
+    if (token != JsonToken.VALUE_NULL) {
+      char[] text = json.getStringCharacters();
+      int start = json.getStringOffset();
+      int length = json.getStringLength();
+      if (token == JsonToken.VALUE_STRING) {
+        requirePairedSurrogates(text, start, length);
+      }
+      column.chars(
+          token == JsonToken.VALUE_STRING
+              ? PlainColumnReader.Form.STRING
+              : PlainColumnReader.Form.SCALAR,
+          text,
+          start,
+          length);
     }
     return "";
   }
 
   /**
-   * Returns the current string value, or holds the file if the string has an unpaired surrogate.
-   * Most strings are shown to have no surrogates by a scan of Jackson's character buffer, which is
-   * faster than scanning the string.
+   * Holds the file if the current string has an unpaired surrogate. One quick scan shows that most
+   * have none.
    */
-  private String string() {
-    char[] text = json.getStringCharacters();
-    int start = json.getStringOffset();
-    int length = json.getStringLength();
+  private void requirePairedSurrogates(char[] text, int start, int length) {
     int bits = 0;
     for (int i = start; i < start + length; i++) {
       bits |= text[i];
     }
-    return bits < Character.MIN_SURROGATE
-        ? json.getString()
-        : Surrogates.requirePaired(json.getString(), line);
+    if (bits >= Character.MIN_SURROGATE) {
+      Surrogates.requirePaired(new String(text, start, length), line);
+    }
   }
 
   private String copyNested(JsonToken first) {

@@ -1,6 +1,7 @@
 package dev.firn.format.log;
 
 import dev.firn.format.spi.RecordBuilder;
+import dev.firn.format.spi.RecordColumn;
 import dev.firn.job.LogSettings;
 import dev.firn.job.LogSettings.FieldType;
 import dev.firn.schema.names.ColumnNames;
@@ -113,7 +114,7 @@ final class LogColumns {
     private final String name;
     private final FieldType type;
     private final boolean dashIsZero;
-    private final RecordBuilder.Column column;
+    private final RecordColumn column;
     private long lastRecord;
 
     /** The field's text in {@link #lastRecord}, or null if that was missing or invalid. */

@@ -79,8 +79,8 @@ public interface Format {
   interface Records extends Closeable {
     /**
      * Reads one record: calls {@link RecordBuilder#startRecord}, and then passes each non-null
-     * value to its {@link RecordBuilder.Column}. Returns false, without starting a record, at the
-     * end of the file.
+     * value to its {@link RecordColumn}. Returns false, without starting a record, at the end of
+     * the file.
      */
     boolean next() throws IOException;
 

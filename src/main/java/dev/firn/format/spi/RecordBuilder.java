@@ -16,18 +16,17 @@ import dev.firn.schema.value.DelimiterKind;
 import dev.firn.schema.value.JsonValues;
 import dev.firn.source.spi.Declared;
 import dev.firn.source.spi.SourceFile;
+import dev.firn.vector.RowBatch;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
@@ -35,32 +34,32 @@ import org.jspecify.annotations.Nullable;
  * Receives the values that a {@link Format} parses from one file or archive entry, and builds table
  * rows from them.
  *
- * <p>A format first obtains a {@link Column} for each field: with {@link #declare} if the file has
- * a header or a schema, or with {@link #forKey} if each record names its own fields. For each
- * record, the format calls {@link #startRecord} and passes the values to their columns. Each column
- * converts its values to the table's type, or profiles them if the type has yet to be inferred. The
- * caller of the format then collects the row with {@link #finishRecord}.
+ * <p>A format first obtains a {@link RecordColumn} for each field: with {@link #declare} if the
+ * file has a header or a schema, or with {@link #forKey} if each record names its own fields. For
+ * each record, the format calls {@link #startRecord} and passes the values to their columns. Each
+ * column converts its values to the table's type, or profiles them if the type has yet to be
+ * inferred. The caller of the format then collects the row with {@link #finishRecord}.
  */
 public final class RecordBuilder {
   private static final String RAW_RECORD = "_record";
 
   private final TargetSchema target;
   private final ColumnContext context;
-  private final JsonObject rescued = new JsonObject(new LinkedHashMap<>());
-  private @Nullable HoldReason whyRescued;
   private DelimiterKind delimiter = DelimiterKind.OTHER;
   private final String fileTime;
   private final ReadSettings.Limits limits;
   private final HeaderMapping.Namer namer;
-  private final Map<Header, Column> byHeader = new LinkedHashMap<>();
-  private final Map<String, Column> byKey = new HashMap<>();
-  private final Map<String, Column> byFolder = new HashMap<>();
+  private final Map<Header, RecordColumn> byHeader = new LinkedHashMap<>();
+  private final Map<String, RecordColumn> byKey = new HashMap<>();
+  private final Map<String, RecordColumn> byFolder = new HashMap<>();
   private final NestedField[] required;
   private final int jsonPosition;
-  private final @Nullable Object[] row;
+  private final CurrentRow row;
+
+  /** The positions of the table's columns that the file's columns load into. */
+  private final BitSet usedPositions = new BitSet();
+
   private long records;
-  private long line = 1;
-  private boolean allValuesFit = true;
 
   public RecordBuilder(
       TargetSchema target,
@@ -81,7 +80,7 @@ public final class RecordBuilder {
     this.fileTime = MetadataColumns.fileTime(file.modified());
     this.limits = openFile.settings().limits();
     this.namer = target.headerMapping().namer();
-    this.row = new Object[target.columns().size()];
+    this.row = new CurrentRow(target.columns().size());
     this.required =
         target.columns().stream()
             .filter(column -> column.isRequired() && !MetadataColumns.contains(column.name()))
@@ -93,6 +92,14 @@ public final class RecordBuilder {
   /** Returns the table's schema, with the stream's settings for naming and converting columns. */
   public TargetSchema target() {
     return target;
+  }
+
+  /**
+   * Makes plain values go straight into a batch that starts with the target's columns, and not into
+   * the array of {@link #finishRecord}. Call this before a format gets the builder.
+   */
+  public void putPlainValuesInto(RowBatch batch) {
+    row.batch = batch;
   }
 
   /** Returns the number of columns seen in the file so far. */
@@ -114,9 +121,9 @@ public final class RecordBuilder {
   }
 
   /** Declares all the columns of a file that has a header. */
-  public List<Column> declare(List<String> texts) {
+  public List<RecordColumn> declare(List<String> texts) {
     if (texts.size() > limits.columns()) {
-      throw BadFileException.tooManyColumns(line, limits);
+      throw BadFileException.tooManyColumns(row.line, limits);
     }
     Map<String, Integer> occurrences = new HashMap<>();
     List<Header> headers = new ArrayList<>();
@@ -125,7 +132,7 @@ public final class RecordBuilder {
       headers.add(new Header(text, occurrences.merge(text, 1, Integer::sum)));
     }
     List<String> names = namer.name(headers);
-    List<Column> declared =
+    List<RecordColumn> declared =
         IntStream.range(0, headers.size())
             .mapToObj(i -> add(headers.get(i), names.get(i), delimiter))
             .toList();
@@ -137,8 +144,8 @@ public final class RecordBuilder {
    * Returns the column for a key of the current record. If a key occurs twice in one record, the
    * second occurrence gets a column of its own.
    */
-  public Column forKey(String key) {
-    Column column = byKey.get(key);
+  public RecordColumn forKey(String key) {
+    RecordColumn column = byKey.get(key);
     if (column == null) {
       column = columnOf(new Header(Header.normalise(key, byHeader.size()), 1), delimiter);
       // Keys that differ only in surrounding spaces share a column, so the limit on columns does
@@ -160,8 +167,8 @@ public final class RecordBuilder {
    * the format choose the header's occurrence number, which distinguishes fields that have the same
    * name.
    */
-  public Column forHeader(Header header) {
-    Column column = columnOf(header, delimiter);
+  public RecordColumn forHeader(Header header) {
+    RecordColumn column = columnOf(header, delimiter);
     column.lastRecord = records;
     return column;
   }
@@ -171,9 +178,9 @@ public final class RecordBuilder {
    * field of that name.
    */
   public void putFromFolder(String key, String value) {
-    Column column = byFolder.computeIfAbsent(key, this::columnForFolder);
+    RecordColumn column = byFolder.computeIfAbsent(key, this::columnForFolder);
     if (!column.declared && column.lastRecord != records) {
-      column.put(column.reader.folder(value, line));
+      column.put(column.reader.folder(value, row.line));
     }
   }
 
@@ -182,7 +189,7 @@ public final class RecordBuilder {
    * column parses numbers as if the file were comma-separated, so that the type of a folder's value
    * does not depend on the delimiter of the file in that folder.
    */
-  private Column columnForFolder(String key) {
+  private RecordColumn columnForFolder(String key) {
     String name = ColumnNames.clean(key);
     return byHeader.values().stream()
         .filter(column -> ColumnNames.clean(column.header.text()).equals(name))
@@ -190,36 +197,37 @@ public final class RecordBuilder {
         .orElseGet(() -> columnOf(new Header(Header.normalise(key, 0), 1), DelimiterKind.COMMA));
   }
 
-  private Column columnOf(Header header, DelimiterKind delimiterKind) {
-    Column known = byHeader.get(header);
+  private RecordColumn columnOf(Header header, DelimiterKind delimiterKind) {
+    RecordColumn known = byHeader.get(header);
     if (known != null) {
       return known;
     }
     if (byHeader.size() == limits.columns()) {
-      throw BadFileException.tooManyColumns(line, limits);
+      throw BadFileException.tooManyColumns(row.line, limits);
     }
     return add(header, namer.name(List.of(header)).get(0), delimiterKind);
   }
 
-  private Column add(Header header, String name, DelimiterKind delimiterKind) {
-    Column column =
-        new Column(
-            header, context.reader(header, target.nameFor(header, name), delimiterKind, target));
+  private RecordColumn add(Header header, String name, DelimiterKind delimiterKind) {
+    ColumnReader reader =
+        context.reader(header, target.nameFor(header, name), delimiterKind, target);
+    if (reader.position() >= 0) {
+      row.hasSharedColumns |= usedPositions.get(reader.position());
+      usedPositions.set(reader.position());
+    }
+    RecordColumn column =
+        new RecordColumn(
+            header, reader, row.batch == null ? null : reader.plainReader(target, row.batch), row);
     byHeader.put(header, column);
     return column;
   }
 
   /** Starts a record whose values are all null. */
   public void startRecord(long startLine) {
-    line = startLine;
+    row.start(startLine);
     records++;
-    Arrays.fill(row, null);
     if (jsonPosition >= 0) {
       byHeader.values().forEach(column -> column.reader.forgetJson());
-    }
-    if (whyRescued != null) {
-      rescued.members().clear();
-      whyRescued = null;
     }
   }
 
@@ -241,13 +249,13 @@ public final class RecordBuilder {
       throw problem;
     }
     startRecord(startLine);
-    rescued.add(RAW_RECORD, JsonValues.quote(text.get()));
-    whyRescued = problem.holdReason();
+    row.rescued.add(RAW_RECORD, JsonValues.quote(text.get()));
+    row.whyRescued = problem.holdReason();
   }
 
   /** Returns why the current record or one of its values was rescued; null if nothing was. */
   public @Nullable HoldReason whyRescued() {
-    return whyRescued;
+    return row.whyRescued;
   }
 
   /**
@@ -256,22 +264,22 @@ public final class RecordBuilder {
    */
   public @Nullable Object[] finishRecord() {
     if (jsonPosition >= 0) {
-      row[jsonPosition] = asJson();
+      row.values[jsonPosition] = asJson();
     }
-    if (whyRescued != null && target.position(MetadataColumns.RESCUED) >= 0) {
-      row[target.position(MetadataColumns.RESCUED)] = rescued.text();
+    if (row.whyRescued != null && target.position(MetadataColumns.RESCUED) >= 0) {
+      row.values[target.position(MetadataColumns.RESCUED)] = row.rescued.text();
     }
     for (NestedField column : required) {
-      if (allValuesFit && row[target.position(column.name())] == null) {
+      if (row.allValuesFit && !row.has(target.position(column.name()))) {
         throw new BadFileException(
             new HoldReason(
-                line,
+                row.line,
                 column.name(),
                 "The row has no value for %s, which the table requires. Fix the file, or make the column optional."
                     .formatted(column.name())));
       }
     }
-    return row;
+    return row.values;
   }
 
   /**
@@ -282,7 +290,7 @@ public final class RecordBuilder {
   private String asJson() {
     JsonObject members = new JsonObject(new TreeMap<>());
     members.add(MetadataColumns.FILE_TIME, JsonValues.quote(fileTime));
-    for (Column column : byHeader.values()) {
+    for (RecordColumn column : byHeader.values()) {
       column
           .reader
           .json()
@@ -293,7 +301,7 @@ public final class RecordBuilder {
   }
 
   public long line() {
-    return line;
+    return row.line;
   }
 
   public long records() {
@@ -302,7 +310,7 @@ public final class RecordBuilder {
 
   /** Returns whether every value so far fits the table's current schema. */
   public boolean allValuesFit() {
-    return allValuesFit;
+    return row.allValuesFit;
   }
 
   public List<String> notes() {
@@ -315,7 +323,7 @@ public final class RecordBuilder {
    * two yet.
    */
   public ColumnContext.@Nullable Proof provedConvention(Header header, Convention convention) {
-    Column column = byHeader.get(header);
+    RecordColumn column = byHeader.get(header);
     return column == null ? null : column.reader.proof(convention);
   }
 
@@ -330,7 +338,7 @@ public final class RecordBuilder {
 
   /** Returns whether a value already read will cause the file to be held, whatever follows. */
   public boolean isCertainToBeHeld() {
-    return !allValuesFit
+    return !row.allValuesFit
         && byHeader.values().stream().anyMatch(column -> column.reader.mustHoldFile());
   }
 
@@ -338,111 +346,5 @@ public final class RecordBuilder {
     return byHeader.values().stream()
         .map(column -> column.reader.findings(column.isFromFolder(), entry))
         .toList();
-  }
-
-  /** One column of the file, with a method for each way in which a file can represent a value. */
-  public final class Column {
-    private final Header header;
-    private final ColumnReader reader;
-    private boolean declared;
-    private long lastRecord;
-
-    private Column(Header header, ColumnReader reader) {
-      this.header = header;
-      this.reader = reader;
-    }
-
-    private boolean isFromFolder() {
-      return !declared && lastRecord == 0;
-    }
-
-    /** Sets the type from the file's schema. Values must then be passed to {@link #typed}. */
-    public void declare(Type type) {
-      reader.declare(type);
-      allValuesFit &= reader.fits();
-    }
-
-    public String name() {
-      return reader.name();
-    }
-
-    /** Returns the number of the last record that had this column's key, or 0 if none had it. */
-    public long lastRecord() {
-      return lastRecord;
-    }
-
-    /** Adds untyped text, such as a CSV cell, whose type is inferred from its content. */
-    public void text(String text) {
-      put(reader.text(text, line));
-    }
-
-    /** Adds untyped text that is a value even if {@code null_values} lists it. */
-    public void literal(String text) {
-      put(reader.literal(text, line));
-    }
-
-    /** Adds a typed number or boolean, such as a JSON number, in standard notation. */
-    public void scalar(String text) {
-      put(reader.scalar(text, line));
-    }
-
-    /** Adds a number in standard notation that its producer stores as a decimal. */
-    public void decimal(String text) {
-      put(reader.decimal(text, line));
-    }
-
-    /** Adds a workbook's text cell, which may be a number, so a column with a type converts it. */
-    public void cell(String text) {
-      put(reader.cell(text, line));
-    }
-
-    /** Adds a value that is invalid for the type that the file itself declares. */
-    public void invalid(String text, String reason) {
-      reader.invalid(text, line, reason);
-      put(null);
-    }
-
-    /** Returns whether the job's settings treat this text as null. */
-    public boolean isNull(String text) {
-      return reader.isNull(text);
-    }
-
-    /** Adds a value that the file marks as a string, such as a JSON string. */
-    public void string(String text) {
-      put(reader.string(text, line));
-    }
-
-    /** Adds an object or an array, as JSON text. */
-    public void nested(String json) {
-      put(reader.nested(json, line));
-    }
-
-    /** Adds a value of the type that was passed to {@link #declare(Type)}. */
-    public void typed(Object value) {
-      put(reader.typed(value, line));
-    }
-
-    private void put(@Nullable Object value) {
-      allValuesFit &= reader.fits();
-      if (value == null) {
-        keepRescued();
-      }
-      if (!allValuesFit || value == null) {
-        return;
-      }
-      Object earlier = row[reader.position()];
-      if (earlier != null && !Objects.deepEquals(earlier, value)) {
-        throw BadFileException.twoValues(line, reader.name(), header.text());
-      }
-      row[reader.position()] = value;
-    }
-
-    private void keepRescued() {
-      ColumnReader.Rescued value = reader.takeRescued();
-      if (value != null) {
-        rescued.add(reader.name(), value.json());
-        whyRescued = whyRescued == null ? value.first() : whyRescued;
-      }
-    }
   }
 }

@@ -100,7 +100,7 @@ public final class TypedValues {
   }
 
   private Consumer<@Nullable Object[]> declareColumns(List<String> names, List<Type> types) {
-    List<RecordBuilder.Column> declared = builder.declare(names);
+    List<RecordColumn> declared = builder.declare(names);
     boolean[] isJson = new boolean[names.size()];
     for (int i = 0; i < declared.size(); i++) {
       isJson[i] = jsonColumns.contains(names.get(i));
@@ -125,7 +125,7 @@ public final class TypedValues {
    * string, or a scalar. Passing all JSON text as a string would, for example, store the number 1
    * in the variant as the string "1".
    */
-  private static void putJson(RecordBuilder.Column column, String json) {
+  private static void putJson(RecordColumn column, String json) {
     switch (json.charAt(0)) {
       case '{', '[' -> column.nested(json);
       case '"' -> column.string(JSON.std.beanFrom(String.class, json));

@@ -105,6 +105,18 @@ public final class NonDataRowDetector {
     return !again;
   }
 
+  /**
+   * Returns whether the first character of a line is enough to show that {@link #isDataRow} is
+   * true, as it is for nearly every row.
+   */
+  public boolean isDataByInitial(char first) {
+    return first > ' '
+        && first <= '~'
+        && firstHeaderCell == 0
+        && titles.isEmpty()
+        && !initials.get(Character.toLowerCase(first));
+  }
+
   private boolean isName(String cell) {
     return !cell.isEmpty() && initials.get(initial(cell)) && names.contains(cell);
   }

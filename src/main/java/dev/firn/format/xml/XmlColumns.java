@@ -1,6 +1,7 @@
 package dev.firn.format.xml;
 
 import dev.firn.format.spi.RecordBuilder;
+import dev.firn.format.spi.RecordColumn;
 import dev.firn.format.spi.TableField;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.Header;
@@ -39,14 +40,14 @@ final class XmlColumns {
     row.forEachValue(
         tag,
         (name, value) -> {
-          RecordBuilder.Column column = column(name, sharedKeys.contains(name.key()));
+          RecordColumn column = column(name, sharedKeys.contains(name.key()));
           if (value != null) {
             column.text(value);
           }
         });
   }
 
-  private RecordBuilder.Column column(XmlElement.Name name, boolean hasNamesakeInRow) {
+  private RecordColumn column(XmlElement.Name name, boolean hasNamesakeInRow) {
     Header header = headers.get(name);
     if (header == null || (hasNamesakeInRow && !header.equals(ownHeader(name)))) {
       header = header(name, hasNamesakeInRow);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.firn.format.io.BadFileException;
 import dev.firn.format.spi.OpenFile;
 import dev.firn.format.spi.RecordBuilder;
+import dev.firn.format.spi.RecordColumn;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.value.ScannedValue;
@@ -50,7 +51,7 @@ final class XsdRows {
   private final RecordBuilder builder;
   private final @Nullable ZoneId timezone;
   private final Map<String, XsdShape.Child> fields;
-  private final Map<String, RecordBuilder.Column> declared = new LinkedHashMap<>();
+  private final Map<String, RecordColumn> declared = new LinkedHashMap<>();
   private final Map<Field, XsdTextReader> readers = new HashMap<>();
 
   XsdRows(String tag, OpenFile file, RecordBuilder builder) {
@@ -68,10 +69,10 @@ final class XsdRows {
                         "The schema in xml.xsd has no element <%s>. Correct xml.row_tag, or exclude the file."
                             .formatted(tag)));
     this.fields = fields(shape, tag);
-    Iterator<RecordBuilder.Column> all = builder.declare(List.copyOf(fields.keySet())).iterator();
+    Iterator<RecordColumn> all = builder.declare(List.copyOf(fields.keySet())).iterator();
     fields.forEach(
         (key, child) -> {
-          RecordBuilder.Column column = all.next();
+          RecordColumn column = all.next();
           declared.put(key, column);
           if (!isTimestamp(child)) {
             column.declare(type(child));
@@ -143,7 +144,7 @@ final class XsdRows {
     parts.forEach(
         (key, values) -> {
           XsdShape.Child child = fields.get(key);
-          RecordBuilder.Column column =
+          RecordColumn column =
               child == null ? builder.forKey(key) : requireNonNull(declared.get(key));
           String text = child == null || isTimestamp(child) ? XmlElement.asText(values) : null;
           if (text != null
@@ -205,7 +206,7 @@ final class XsdRows {
    * single value.
    */
   private @Nullable Object convertChild(
-      XsdShape.Child child, String key, List<XmlElement> values, RecordBuilder.Column column) {
+      XsdShape.Child child, String key, List<XmlElement> values, RecordColumn column) {
     if (!child.repeated() && values.size() > 1) {
       throw new SchemaViolation(key + " occurs more than once");
     }
@@ -219,7 +220,7 @@ final class XsdRows {
    * for an empty element.
    */
   private @Nullable Object convertElement(
-      XsdShape elementShape, String key, XmlElement element, RecordBuilder.Column column) {
+      XsdShape elementShape, String key, XmlElement element, RecordColumn column) {
     if (elementShape.open()) {
       return XmlElement.asText(List.of(element));
     }

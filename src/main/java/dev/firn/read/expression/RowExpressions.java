@@ -8,6 +8,7 @@ import dev.firn.schema.rules.ColumnProjection;
 import dev.firn.schema.rules.UpsertSettings;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -177,10 +178,12 @@ public final class RowExpressions {
    */
   public RowProgram compile(SparkSession spark, TargetSchema target) {
     Dataset<Row> rows = withComputedColumns(spark, target);
-    Column[] columns =
-        target.tableColumns().stream()
-            .map(column -> value(rows, target, column))
-            .toArray(Column[]::new);
+    Map<NestedField, Column> computed = new LinkedHashMap<>();
+    target
+        .tableColumns()
+        .forEach(
+            column -> value(rows, target, column).ifPresent(value -> computed.put(column, value)));
+    Column[] columns = computed.values().toArray(Column[]::new);
     String where = projection.where();
     CatalystProjections filter =
         where == null
@@ -208,7 +211,9 @@ public final class RowExpressions {
                   return CatalystProjections.of(kept).requireDeterministic();
                 });
     return new RowProgram(
-        filter, runForSetting("computed", () -> CatalystProjections.of(rows.select(columns))));
+        filter,
+        runForSetting("computed", () -> CatalystProjections.of(rows.select(columns))),
+        List.copyOf(computed.keySet()));
   }
 
   /**
@@ -251,8 +256,11 @@ public final class RowExpressions {
     return "#" + position;
   }
 
-  /** Returns the expression that produces one column of the table. */
-  private Column value(Dataset<Row> rows, TargetSchema target, NestedField column) {
+  /**
+   * Returns the expression for one column of the table, or empty if the column is stored as it is
+   * read.
+   */
+  private Optional<Column> value(Dataset<Row> rows, TargetSchema target, NestedField column) {
     String name = ColumnNames.clean(column.name());
     DataType type = SparkSchemaUtil.convert(column.type());
     String deleteWhen = projection.deleteWhen();
@@ -265,7 +273,7 @@ public final class RowExpressions {
                     .when(functions.expr(deleteWhen), UpsertSettings.DELETE)
                     .otherwise(functions.col(positionalName(target.position(name))));
             CatalystProjections.of(rows.select(operation)).requireDeterministic();
-            return operation;
+            return Optional.of(operation);
           });
     }
     Optional<String> computed =
@@ -274,13 +282,15 @@ public final class RowExpressions {
             .findFirst();
     if (computed.isPresent()) {
       Column value = castWithoutLoss(rows, computed.get(), type);
-      return column.isOptional()
-          ? value
-          : functions.coalesce(
-              value, raiseError("%s is null, but the table requires it".formatted(name)));
+      return Optional.of(
+          column.isOptional()
+              ? value
+              : functions.coalesce(
+                  value, raiseError("%s is null, but the table requires it".formatted(name))));
     }
-    int position = target.columns().indexOf(column);
-    return position < 0 ? functions.lit(null).cast(type) : functions.col(positionalName(position));
+    return target.columns().contains(column)
+        ? Optional.empty()
+        : Optional.of(functions.lit(null).cast(type));
   }
 
   /**

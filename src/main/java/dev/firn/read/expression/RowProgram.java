@@ -1,8 +1,10 @@
 package dev.firn.read.expression;
 
 import java.io.Serializable;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
@@ -12,12 +14,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param filter computes the {@code where} condition as a single boolean column; null if the stream
  *     has no such condition
- * @param columns computes the columns of the table
+ * @param columns computes {@code computedColumns}
+ * @param computedColumns the table's columns that are not simply read from the files
  */
-public record RowProgram(@Nullable CatalystProjections filter, CatalystProjections columns)
+public record RowProgram(
+    @Nullable CatalystProjections filter,
+    CatalystProjections columns,
+    List<NestedField> computedColumns)
     implements Serializable {
   /**
-   * Returns a function, for use by one task, that turns a row of a file into a row of the table.
+   * Returns a function, for use by one task, that gives the computed columns for a row of a file.
    * The function returns null for a row that is filtered out, and does not compute that row's
    * columns.
    */

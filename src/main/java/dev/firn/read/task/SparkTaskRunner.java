@@ -2,15 +2,11 @@ package dev.firn.read.task;
 
 import dev.firn.diagnostics.Failure;
 import dev.firn.diagnostics.Memory;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.ObjectInputStream;
+import dev.firn.util.JavaSerialization;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.commons.io.input.ClassLoaderObjectInputStream;
-import org.apache.commons.lang3.SerializationUtils;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import scala.collection.Iterator;
@@ -19,11 +15,7 @@ import scala.runtime.AbstractFunction1;
 import scala.runtime.AbstractFunction2;
 import scala.runtime.BoxedUnit;
 
-/**
- * Runs the tasks as one Spark job, with one partition for each input. Inputs and results are sent
- * as Java-serialised bytes, because the cluster may be configured to use Kryo, which cannot
- * serialise Java records.
- */
+/** Runs the tasks as one Spark job, with one partition for each input. */
 record SparkTaskRunner(Supplier<SparkSession> spark) implements TaskRunner {
   @Override
   public TaskCapacity capacity() {
@@ -36,24 +28,13 @@ record SparkTaskRunner(Supplier<SparkSession> spark) implements TaskRunner {
     var context = JavaSparkContext.fromSparkContext(spark.get().sparkContext());
     var partitions =
         context.parallelize(
-            inputs.stream().map(SerializationUtils::serialize).toList(), inputs.size());
+            inputs.stream().map(JavaSerialization::toBytes).toList(), inputs.size());
     ClassTag<byte[]> bytes = ClassTag.apply(byte[].class);
     try {
       // Spark delivers exactly one result for each task, however many attempts it made.
       context.sc().runJob(partitions.rdd(), new OnExecutor<>(task), new OnDriver<>(results), bytes);
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
       throw Failure.unchecked(e);
-    }
-  }
-
-  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // This job wrote the bytes.
-  private static <T> T read(byte[] bytes) {
-    try (ObjectInputStream in =
-        new ClassLoaderObjectInputStream(
-            SparkTaskRunner.class.getClassLoader(), new ByteArrayInputStream(bytes))) {
-      return (T) in.readObject();
-    } catch (IOException | ClassNotFoundException e) {
-      throw new IllegalStateException(e);
     }
   }
 
@@ -72,14 +53,14 @@ record SparkTaskRunner(Supplier<SparkSession> spark) implements TaskRunner {
     @Override
     public byte[] apply(Iterator<byte[]> input) {
       try {
-        return SerializationUtils.serialize(task.run(read(input.next())));
+        return JavaSerialization.toBytes(task.run(JavaSerialization.fromBytes(input.next())));
       } catch (RuntimeException | LinkageError e) {
         if (!Failure.has(e, LinkageError.class) || Memory.isOutOfMemory(e)) {
           throw e;
         }
         // A linkage error is returned instead of thrown, because Spark would retry the task to
         // no effect. The Failure is created here so that it names the executor's library versions.
-        return SerializationUtils.serialize(Failure.of(e));
+        return JavaSerialization.toBytes(Failure.of(e));
       } finally {
         task.release();
       }
@@ -99,7 +80,7 @@ record SparkTaskRunner(Supplier<SparkSession> spark) implements TaskRunner {
     @Override
     @SuppressWarnings("unchecked") // Any value other than a Failure is the task's result.
     public BoxedUnit apply(Object partition, byte[] result) {
-      Object value = read(result);
+      Object value = JavaSerialization.fromBytes(result);
       if (value instanceof Failure failure) {
         throw failure;
       }

@@ -3,7 +3,6 @@ package dev.firn.schema.infer;
 import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.ValueRules;
-import dev.firn.schema.value.Ambiguity;
 import dev.firn.schema.value.NumberScanner;
 import dev.firn.schema.value.ScannedValue;
 import dev.firn.schema.value.TypeMerging;
@@ -19,8 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.DecimalType;
@@ -37,39 +34,14 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("EnumOrdinal") // Counting runs for every value, and the counts are never stored.
 final class ColumnProfile implements Serializable {
 
-  /**
-   * If a column has at most this many distinct text values, they may be placeholders for null, such
-   * as N/A, however often they occur.
-   */
-  private static final int MAX_PLACEHOLDERS = 3;
-
-  /** Only this many characters of each distinct text are kept, to bound the profile's size. */
-  private static final int MAX_KEPT_LENGTH = 80;
-
-  /** How many of a file's text values are examined to determine {@link #hasOrdinaryText}. */
-  private static final int MAX_TEXTS_CHECKED = 100;
-
-  private static final Pattern HEX = Pattern.compile("\\p{XDigit}+");
-
-  /** A value that can make its column a string, and its location, to be quoted in a note. */
-  private record Example(String quoted, String file, long line, Ambiguity.@Nullable Topic ambiguity)
-      implements Serializable {
-    Example shifted(long lines) {
-      return new Example(quoted, file, line + lines, ambiguity);
-    }
-  }
-
   private final long[] counts = new long[ValueKind.values().length];
   private int integerDigits;
   private int scale;
-  private @Nullable Example firstText;
-  private @Nullable Example firstAmbiguous;
-
-  /** The distinct texts, collected only until there are more than {@link #MAX_PLACEHOLDERS}. */
-  private final Set<String> distinctTexts = new HashSet<>(0);
+  private final TextValues texts = new TextValues();
+  private @Nullable ValueExample firstAmbiguous;
 
   /** The first value that parses as a date or a number but may be a code, such as 6.1.7601. */
-  private @Nullable Example firstCodeLike;
+  private @Nullable ValueExample firstCodeLike;
 
   /**
    * Whether some value is evidence for a type. Blank values, ambiguous values and values that may
@@ -90,12 +62,6 @@ final class ColumnProfile implements Serializable {
   private boolean lacksProof;
   private boolean assumesPoint;
   private long digitsAsDates;
-
-  /**
-   * Whether some text value is ordinary text. Numbers and dates that the file stores as strings,
-   * and amounts such as "$5", do not count.
-   */
-  private boolean hasOrdinaryText;
 
   /** The types that files such as Parquet declared for the column. */
   private final List<Type> declared = new ArrayList<>(0);
@@ -124,7 +90,7 @@ final class ColumnProfile implements Serializable {
     if (!scanned.mayBeCode()) {
       hasUnambiguousValue |= kind != ValueKind.BLANK && kind != ValueKind.AMBIGUOUS;
     } else if (firstCodeLike == null) {
-      firstCodeLike = new Example(HoldReason.quote(scanned.written()), file, line, null);
+      firstCodeLike = new ValueExample(HoldReason.quote(scanned.written()), file, line, null);
     }
     if (kind.isNumber()) {
       widenDigits(scanned.number().integerDigits(), scanned.number().scale());
@@ -132,7 +98,7 @@ final class ColumnProfile implements Serializable {
       firstAmbiguous =
           firstAmbiguous != null
               ? firstAmbiguous
-              : new Example(
+              : new ValueExample(
                   HoldReason.quote(scanned.written()), file, line, scanned.ambiguity().topic());
       scanned
           .ambiguity()
@@ -141,17 +107,22 @@ final class ColumnProfile implements Serializable {
               (convention, standardForm) ->
                   reading(convention).add(scanned.readAs(standardForm), file, line));
     } else if (forcesString(kind)) {
-      firstText =
-          firstText != null
-              ? firstText
-              : new Example(HoldReason.quote(scanned.written()), file, line, null);
-      if (distinctTexts.size() <= MAX_PLACEHOLDERS) {
-        distinctTexts.add(StringUtils.left(scanned.written(), MAX_KEPT_LENGTH));
-      }
-      hasOrdinaryText =
-          hasOrdinaryText
-              || (count(kind) <= MAX_TEXTS_CHECKED && !ScannedValue.looksTyped(scanned.trimmed()));
+      texts.add(scanned, file, line, count(kind));
     }
+  }
+
+  /** Does what {@link #add} would do for a value that {@link PlainScanner} has recognised. */
+  void addPlain(ValueKind kind, int length) {
+    counts[kind.ordinal()]++;
+    hasValueFromText = true;
+    hasUnambiguousValue = true;
+    shortest = Math.min(shortest, length);
+    longest = Math.max(longest, length);
+  }
+
+  /** Returns whether {@link #addPlain} is enough for this text, because it is no new example. */
+  boolean onlyCounts(char[] text, int start, int length) {
+    return texts.ignores(text, start, length, count(ValueKind.TEXT));
   }
 
   private ColumnProfile reading(Convention convention) {
@@ -226,30 +197,28 @@ final class ColumnProfile implements Serializable {
   }
 
   void shiftLines(long lines) {
-    firstText = firstText == null ? null : firstText.shifted(lines);
-    firstAmbiguous = firstAmbiguous == null ? null : firstAmbiguous.shifted(lines);
-    firstCodeLike = firstCodeLike == null ? null : firstCodeLike.shifted(lines);
+    texts.shiftLines(lines);
+    firstAmbiguous = ValueExample.shifted(firstAmbiguous, lines);
+    firstCodeLike = ValueExample.shifted(firstCodeLike, lines);
     readings.values().forEach(values -> values.shiftLines(lines));
   }
 
   void addAll(ColumnProfile other) {
     Arrays.setAll(counts, i -> counts[i] + other.counts[i]);
     widenDigits(other.integerDigits, other.scale);
-    firstText = firstText == null ? other.firstText : firstText;
+    texts.addAll(other.texts);
     firstAmbiguous = firstAmbiguous == null ? other.firstAmbiguous : firstAmbiguous;
     firstCodeLike = firstCodeLike == null ? other.firstCodeLike : firstCodeLike;
     hasUnambiguousValue |= other.hasUnambiguousValue;
     shortest = Math.min(shortest, other.shortest);
     longest = Math.max(longest, other.longest);
-    if (distinctTexts.size() <= MAX_PLACEHOLDERS) {
-      distinctTexts.addAll(other.distinctTexts);
-    }
+
     other.readings.forEach((convention, values) -> reading(convention).addAll(values));
     proved.addAll(other.proved);
     lacksProof |= other.lacksProof;
     assumesPoint |= other.assumesPoint;
     digitsAsDates += other.digitsAsDates;
-    hasOrdinaryText |= other.hasOrdinaryText;
+
     other.declared.forEach(this::declare);
     hasNestedBigWhole |= other.hasNestedBigWhole;
     hasValueFromText |= other.hasValueFromText;
@@ -258,6 +227,10 @@ final class ColumnProfile implements Serializable {
   /** Returns whether there is neither a value nor a declared type to create a column from. */
   boolean isEmpty() {
     return declared.isEmpty() && Arrays.stream(counts).allMatch(count -> count == 0);
+  }
+
+  boolean hasValueFromText() {
+    return hasValueFromText;
   }
 
   boolean hasText() {
@@ -345,9 +318,9 @@ final class ColumnProfile implements Serializable {
    * correctly as text.
    */
   private boolean sortsAsText() {
-    boolean hex =
-        !distinctTexts.isEmpty() && distinctTexts.stream().allMatch(HEX.asMatchPredicate());
-    return declared.isEmpty() && shortest == longest && (hex || count(ValueKind.CODE) > 0);
+    return declared.isEmpty()
+        && shortest == longest
+        && (texts.areHexadecimal() || count(ValueKind.CODE) > 0);
   }
 
   /** Returns a copy in which these conventions have resolved the ambiguous values. */
@@ -392,41 +365,38 @@ final class ColumnProfile implements Serializable {
     }
     ColumnProfile resolved = resolveAmbiguous(conventions);
     TypeCandidates all = resolved.candidates(rules);
-    long texts = resolved.count(ColumnProfile::forcesString);
-    long others = resolved.count(kind -> kind != ValueKind.BLANK) - texts;
-    if (resolved.count(ValueKind.AMBIGUOUS) > 0 && others > texts) {
+    long textCount = resolved.count(ColumnProfile::forcesString);
+    long others = resolved.count(kind -> kind != ValueKind.BLANK) - textCount;
+    if (resolved.count(ValueKind.AMBIGUOUS) > 0 && others > textCount) {
       return Optional.of(
           firstAmbiguous == null || firstAmbiguous.ambiguity() == null
               ? "its files use different decimal marks, and one file does not show which mark it uses; set decimal_mark to resolve this"
               : "%s %s; set %s to resolve this"
                   .formatted(
-                      describe(firstAmbiguous),
+                      firstAmbiguous.describe(),
                       firstAmbiguous.ambiguity().cause(),
                       firstAmbiguous.ambiguity().key()));
     }
     if (resolved.firstCodeLike != null && !resolved.hasUnambiguousValue) {
       return Optional.of(
           "its values look like codes, such as %s; if they are dates or numbers, give the column that type under types"
-              .formatted(describe(resolved.firstCodeLike)));
+              .formatted(resolved.firstCodeLike.describe()));
     }
-    boolean few = distinctTexts.size() <= Math.min(MAX_PLACEHOLDERS, others) || texts <= others;
+    boolean few = texts.mayBePlaceholders(others) || textCount <= others;
+    ValueExample firstText = texts.first();
     if (firstText != null
         && few
         && all.without(ColumnProfile::forcesString).type().typeId() != Type.TypeID.STRING) {
-      return Optional.of("of " + describe(firstText));
+      return Optional.of("of " + firstText.describe());
     }
-    if (firstText != null && !hasOrdinaryText && declared.isEmpty()) {
+    if (firstText != null && !texts.hasOrdinaryText() && declared.isEmpty()) {
       return Optional.of(
           "%s has a unit or currency sign, or the file stores it as a string; use types or computed to convert such values"
-              .formatted(describe(firstText)));
+              .formatted(firstText.describe()));
     }
     return all.kinds().stream().allMatch(ValueKind::isDateTime) && !all.kinds().isEmpty()
         ? Optional.of("some of its times have a zone and some do not; set timezone to resolve this")
         : Optional.empty();
-  }
-
-  private static String describe(Example value) {
-    return "%s at line %d of %s".formatted(value.quoted(), value.line(), value.file());
   }
 
   private long count(ValueKind kind) {
@@ -437,7 +407,7 @@ final class ColumnProfile implements Serializable {
     return Arrays.stream(ValueKind.values()).filter(among).mapToLong(this::count).sum();
   }
 
-  private void widenDigits(int newIntegerDigits, int newScale) {
+  void widenDigits(int newIntegerDigits, int newScale) {
     integerDigits = Math.max(integerDigits, newIntegerDigits);
     scale = Math.max(scale, newScale);
   }

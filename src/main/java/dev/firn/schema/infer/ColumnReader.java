@@ -20,6 +20,8 @@ import dev.firn.schema.value.TypedConverter;
 import dev.firn.schema.value.TypedToText;
 import dev.firn.schema.value.ValueKind;
 import dev.firn.schema.value.ZoneConverter;
+import dev.firn.vector.RowBatch;
+import dev.firn.vector.ValueVector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -105,6 +107,12 @@ public sealed class ColumnReader permits DeclaredColumnReader {
         context.lookahead() == null && !givenAsText
             ? new DecimalMarkEvidence(context.delimiter())
             : null;
+  }
+
+  /** Returns the shortcut for this column's plain values, or null if every value must come here. */
+  public @Nullable PlainColumnReader plainReader(TargetSchema target, RowBatch batch) {
+    ValueVector vector = position < 0 ? null : batch.vector(position);
+    return evidence != null ? null : new PlainColumnReader(name, target, vector, profile, formats);
   }
 
   /** Records the type that the file declares. The values must then be passed to {@link #typed}. */

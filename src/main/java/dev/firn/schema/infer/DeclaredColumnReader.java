@@ -12,6 +12,7 @@ import dev.firn.schema.value.TimeNotes;
 import dev.firn.schema.value.TypeMismatchException;
 import dev.firn.schema.value.TypeNames;
 import dev.firn.schema.value.ZoneConverter;
+import dev.firn.vector.RowBatch;
 import java.net.URLDecoder;
 import java.time.ZoneId;
 import java.util.List;
@@ -82,6 +83,11 @@ final class DeclaredColumnReader extends ColumnReader {
 
   private static boolean isString(Type type) {
     return type.typeId() == Type.TypeID.STRING;
+  }
+
+  @Override
+  public @Nullable PlainColumnReader plainReader(TargetSchema target, RowBatch batch) {
+    return null;
   }
 
   @Override

@@ -169,6 +169,11 @@ final class LocalFormatResolver {
     return scanned;
   }
 
+  /** Returns whether a fraction in the standard form is read as it stands from now on. */
+  boolean hasDecimalPoint() {
+    return mark == Convention.DECIMAL_POINT;
+  }
+
   private boolean readByPattern(ScannedValue scanned) {
     if (!hasDatePatterns) {
       return false;

@@ -22,6 +22,11 @@ public final class IsoDateTimeScanner {
   /** The year 9999 does not count as far future, because databases use it to mean "no end". */
   private static final long LAST_FAR_DAY = LocalDate.of(9998, 12, 31).toEpochDay();
 
+  /** The text being scanned, which is the {@code length} characters from {@code start}. */
+  private char[] chars = {};
+
+  private int start;
+  private int length;
   private int day;
   private long microOfDay;
   private int offsetSeconds;
@@ -33,7 +38,7 @@ public final class IsoDateTimeScanner {
   }
 
   /** Returns whether the year is between 2200 and 9998, which is unlikely in a real date. */
-  boolean isFarFuture() {
+  public boolean isFarFuture() {
     return day >= FIRST_FAR_DAY && day <= LAST_FAR_DAY;
   }
 
@@ -45,7 +50,7 @@ public final class IsoDateTimeScanner {
    * Returns the microseconds since 1970: in UTC if the value has an offset, and otherwise in the
    * value's own local time.
    */
-  long micros() {
+  public long micros() {
     return day * MICROS_PER_DAY + microOfDay - offsetSeconds * MICROS_PER_SECOND;
   }
 
@@ -54,10 +59,7 @@ public final class IsoDateTimeScanner {
     return truncated;
   }
 
-  /**
-   * Returns whether the text is long enough for yyyy-MM-dd and has hyphens in the right places.
-   * {@link #scan} may be called only for such text.
-   */
+  /** Returns whether the text is long enough for yyyy-MM-dd and has hyphens in the right places. */
   static boolean startsLikeDate(String text) {
     return text.length() >= DATE_LENGTH && text.charAt(4) == '-' && text.charAt(7) == '-';
   }
@@ -67,11 +69,22 @@ public final class IsoDateTimeScanner {
    * timestamp.
    */
   ValueKind scan(String text) {
-    int century = twoDigits(text, 0);
-    int ofCentury = twoDigits(text, 2);
+    return scan(text.toCharArray(), 0, text.length());
+  }
+
+  /** Parses a part of an array, which need not start like a date. */
+  ValueKind scan(char[] text, int textStart, int textLength) {
+    chars = text;
+    start = textStart;
+    length = textLength;
+    if (length < DATE_LENGTH || !hasChar(4, '-') || !hasChar(7, '-')) {
+      return ValueKind.TEXT;
+    }
+    int century = twoDigits(0);
+    int ofCentury = twoDigits(2);
     int year = century < 0 || ofCentury < 0 ? -1 : century * 100 + ofCentury;
-    int month = twoDigits(text, 5);
-    int dayOfMonth = twoDigits(text, 8);
+    int month = twoDigits(5);
+    int dayOfMonth = twoDigits(8);
     if (year < 1
         || month < 1
         || month > 12
@@ -83,74 +96,80 @@ public final class IsoDateTimeScanner {
     microOfDay = 0;
     offsetSeconds = 0;
     truncated = false;
-    if (text.length() == DATE_LENGTH) {
+    if (length == DATE_LENGTH) {
       return ValueKind.DATE;
     }
-    int end = scanTime(text);
-    if (end == text.length()) {
+    int end = scanTime();
+    if (end == length) {
       return ValueKind.TIMESTAMP;
     }
-    return end > 0 && scanOffset(text, end) ? ValueKind.ZONED_TIMESTAMP : ValueKind.TEXT;
+    return end > 0 && scanOffset(end) ? ValueKind.ZONED_TIMESTAMP : ValueKind.TEXT;
   }
 
   /** Reads the time of day. Returns the index after its end, or -1 if there is no valid time. */
-  private int scanTime(String text) {
-    int hour = twoDigits(text, DATE_LENGTH + 1);
-    int minute = twoDigits(text, DATE_LENGTH + 4);
-    boolean separated = hasChar(text, DATE_LENGTH, 'T') || hasChar(text, DATE_LENGTH, ' ');
+  private int scanTime() {
+    int hour = twoDigits(DATE_LENGTH + 1);
+    int minute = twoDigits(DATE_LENGTH + 4);
+    boolean separated = hasChar(DATE_LENGTH, 'T') || hasChar(DATE_LENGTH, ' ');
     if (!separated
-        || !hasChar(text, DATE_LENGTH + 3, ':')
+        || !hasChar(DATE_LENGTH + 3, ':')
         || hour < 0
         || hour > 23
         || !isMinuteOrSecond(minute)) {
       return -1;
     }
     microOfDay = (hour * 60L + minute) * 60 * MICROS_PER_SECOND;
-    if (!hasChar(text, MINUTES_END, ':')) {
+    if (!hasChar(MINUTES_END, ':')) {
       return MINUTES_END;
     }
-    int second = twoDigits(text, MINUTES_END + 1);
+    int second = twoDigits(MINUTES_END + 1);
     if (!isMinuteOrSecond(second)) {
       return -1;
     }
     microOfDay += second * MICROS_PER_SECOND;
     int secondsEnd = MINUTES_END + 3;
-    return hasChar(text, secondsEnd, '.') ? scanFraction(text, secondsEnd + 1) : secondsEnd;
+    return hasChar(secondsEnd, '.') ? scanFraction(secondsEnd + 1) : secondsEnd;
   }
 
   /** Reads the fraction of a second. Returns the index after its end, or -1 if it has no digits. */
-  private int scanFraction(String text, int start) {
-    int end = NumberScanner.skipDigits(text, start);
-    long unit = MICROS_PER_SECOND / 10;
-    for (int at = start; at < end; at++, unit /= 10) {
-      int digit = text.charAt(at) - '0';
+  private int scanFraction(int from) {
+    int at = from;
+    for (long unit = MICROS_PER_SECOND / 10;
+        at < length && isDigit(chars[start + at] - '0');
+        at++, unit /= 10) {
+      int digit = chars[start + at] - '0';
       microOfDay += digit * unit;
       truncated |= unit == 0 && digit != 0;
     }
-    return end > start ? end : -1;
+    return at > from ? at : -1;
+  }
+
+  private static boolean isDigit(int value) {
+    return value >= 0 && value <= 9;
   }
 
   /**
    * Reads an offset such as Z, UTC, +05, +0530 or +05:30. Returns whether the rest of the text is a
    * valid offset.
    */
-  private boolean scanOffset(String text, int from) {
-    int at = hasChar(text, from, ' ') ? from + 1 : from;
-    int length = text.length() - at;
-    if ((length == 1 && hasChar(text, at, 'Z')) || (length == 3 && text.endsWith("UTC"))) {
+  private boolean scanOffset(int from) {
+    int at = hasChar(from, ' ') ? from + 1 : from;
+    int rest = length - at;
+    if ((rest == 1 && hasChar(at, 'Z'))
+        || (rest == 3 && hasChar(at, 'U') && hasChar(at + 1, 'T') && hasChar(at + 2, 'C'))) {
       return true;
     }
-    int hours = twoDigits(text, at + 1);
+    int hours = twoDigits(at + 1);
     int minutes =
-        switch (length) {
+        switch (rest) {
           case 3 -> 0;
-          case 5 -> twoDigits(text, at + 3);
-          case 6 -> hasChar(text, at + 3, ':') ? twoDigits(text, at + 4) : -1;
+          case 5 -> twoDigits(at + 3);
+          case 6 -> hasChar(at + 3, ':') ? twoDigits(at + 4) : -1;
           default -> -1;
         };
-    boolean behind = hasChar(text, at, '-');
+    boolean behind = hasChar(at, '-');
     offsetSeconds = (hours * 60 + minutes) * (behind ? -60 : 60);
-    return (behind || hasChar(text, at, '+'))
+    return (behind || hasChar(at, '+'))
         && hours >= 0
         && hours <= MAX_OFFSET_HOURS
         && isMinuteOrSecond(minutes);
@@ -160,17 +179,17 @@ public final class IsoDateTimeScanner {
     return value >= 0 && value < 60;
   }
 
-  private static boolean hasChar(String text, int at, char c) {
-    return at < text.length() && text.charAt(at) == c;
+  private boolean hasChar(int at, char c) {
+    return at < length && chars[start + at] == c;
   }
 
   /** Returns the two-digit number at an index, or -1 if there are not two digits there. */
-  private static int twoDigits(String text, int at) {
-    if (at + 2 > text.length()) {
+  private int twoDigits(int at) {
+    if (at + 2 > length) {
       return -1;
     }
-    int tens = text.charAt(at) - '0';
-    int ones = text.charAt(at + 1) - '0';
-    return tens < 0 || tens > 9 || ones < 0 || ones > 9 ? -1 : tens * 10 + ones;
+    int tens = chars[start + at] - '0';
+    int ones = chars[start + at + 1] - '0';
+    return isDigit(tens) && isDigit(ones) ? tens * 10 + ones : -1;
   }
 }

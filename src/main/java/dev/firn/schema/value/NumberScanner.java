@@ -15,7 +15,7 @@ import tools.jackson.core.io.NumberOutput;
  */
 public final class NumberScanner {
   static final long LARGEST_EXACT_IN_DOUBLE = 1L << 53;
-  private static final int SAFE_LONG_DIGITS = 18;
+  static final int SAFE_LONG_DIGITS = 18;
   private static final int MAX_EXPONENT_DIGITS = 4;
 
   // A longer text is not treated as a number: no type could hold it, and parsing it takes quadratic
@@ -26,7 +26,7 @@ public final class NumberScanner {
    * A double holds any whole number of this many digits exactly, and any decimal number of this
    * many significant digits survives a round trip through a double.
    */
-  private static final int EXACT_DIGITS = 15;
+  static final int EXACT_DIGITS = 15;
 
   /**
    * A double may overflow above 10 to this power, and may lose precision below 10 to minus this
@@ -35,7 +35,7 @@ public final class NumberScanner {
   private static final int SAFE_EXPONENT = 300;
 
   /** Every power of ten that a double holds exactly. */
-  private static final double[] POWERS_OF_TEN =
+  static final double[] POWERS_OF_TEN =
       DoubleStream.iterate(1, power -> power * 10).limit(23).toArray();
 
   /**

@@ -17,12 +17,15 @@ import dev.firn.sync.state.RowReplacements;
 import dev.firn.sync.state.StreamReporter;
 import dev.firn.sync.state.StreamStats;
 import dev.firn.sync.state.UnconfirmedCommit;
+import dev.firn.write.DataFileWriter;
 import dev.firn.write.TableRowOperations;
 import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.commit.WriteOutcome;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -102,6 +105,15 @@ final class BatchAttempt implements TableRowOperations.CommitHooks {
       reporter.finished(SyncListener.Step.WRITE);
     }
     return findings.isClean() && (batch.overwrite() || !result.entries().isEmpty());
+  }
+
+  @Override
+  public void writing(DataFileWriter writer, Optional<String> whyNotFirn) {
+    stats.setWriter(writer.name().toLowerCase(Locale.ROOT));
+    whyNotFirn.ifPresent(
+        reason ->
+            stats.note(
+                "Iceberg's own writer, which is slower than firn's, is used because " + reason));
   }
 
   private BatchResult collect(List<FileReport> reports) {

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param filesListed the number of files in scope that the run examined, whether or not they were
  *     loaded earlier
+ * @param writer "firn" or "iceberg", for the writer of the last batch; null if no rows were written
  * @param held every file that is still held, by URL, including those of earlier runs
  * @param filesNewlyHeld the number of held files whose version no earlier run had held
  * @param newestFile the modification time of the newest file in scope
@@ -35,6 +36,7 @@ public record StreamSummary(
     long filesIgnored,
     long rows,
     long bytes,
+    @Nullable String writer,
     List<String> notes,
     SortedMap<String, HoldReason> held,
     long filesNewlyHeld,
@@ -76,6 +78,7 @@ public record StreamSummary(
         0,
         0,
         0,
+        null,
         List.of(),
         held,
         0,

@@ -44,6 +44,7 @@ public final class StreamStats {
   private long adopted;
   private long rows;
   private long bytes;
+  private @Nullable String writer;
 
   public void note(String note) {
     notes.add(note);
@@ -118,6 +119,10 @@ public final class StreamStats {
     held.stream().filter(file -> !index.wasHeld(file)).forEach(file -> newlyHeld.add(file.url()));
   }
 
+  public void setWriter(String name) {
+    writer = name;
+  }
+
   public void addAdopted(long count) {
     adopted += count;
   }
@@ -163,6 +168,7 @@ public final class StreamStats {
         listing.map(found -> found.ignored().count()).orElse(0L),
         rows,
         bytes,
+        rows > 0 ? writer : null,
         all,
         held,
         held.keySet().stream().filter(newlyHeld::contains).count(),

@@ -30,12 +30,27 @@ public final class NewDataFiles {
    * @param commit commits the files through {@code guard}
    */
   public WriteOutcome writeAndCommit(CommitGuard guard, Runnable write, Runnable commit) {
+    write(guard, write);
+    return commit(guard, commit);
+  }
+
+  /** Runs a write, and deletes its files if it fails before a commit was sent. */
+  public void write(CommitGuard guard, Runnable write) {
     try {
       write.run();
     } catch (RuntimeException e) {
-      delete();
+      if (!guard.hasSentCommit()) {
+        delete();
+      }
       throw e;
     }
+  }
+
+  /**
+   * Commits the files through {@code guard} if every source file was read cleanly, and otherwise
+   * deletes them.
+   */
+  public WriteOutcome commit(CommitGuard guard, Runnable commit) {
     if (!guard.wasReadCleanly()) {
       delete();
       return WriteOutcome.REJECTED;
@@ -57,8 +72,10 @@ public final class NewDataFiles {
     }
   }
 
-  private void delete() {
+  /** Deletes the files, none of which may have been committed, and forgets them. */
+  public void delete() {
     files.forEach(file -> delete(io, file.location()));
+    files.clear();
   }
 
   /** Deletes a data file that no snapshot refers to, and ignores a failure to do so. */

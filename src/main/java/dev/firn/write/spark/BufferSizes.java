@@ -26,6 +26,9 @@ public record BufferSizes(long taskMemory, int columns) implements Serializable 
 
   private static final int SMALLEST_DICTIONARY = 1 << 10;
 
+  private static final int SMALLEST_PAGE = 32 << 10;
+  private static final int MOST_OPEN_FILES = 128;
+
   /** A generous estimate of the size of one value in a column vector. */
   private static final int VALUE_BYTES = 256;
 
@@ -52,12 +55,18 @@ public record BufferSizes(long taskMemory, int columns) implements Serializable 
   }
 
   /**
-   * Returns how many bytes of large rows one data file may hold. Parquet copies a large value
-   * several times, and keeps each row group's minimum and maximum in memory until the file is
-   * closed.
+   * Returns how many bytes all the data files that the page writer has open in one task may buffer.
    */
-  public long largeRowBytes() {
-    return share() / 2;
+  public long openFileBytes() {
+    return 2 * share();
+  }
+
+  /**
+   * Returns how many data files the page writer can have open in one task without making tiny
+   * pages.
+   */
+  public int openFiles() {
+    return (int) Math.min(MOST_OPEN_FILES, openFileBytes() / SMALLEST_PAGE / columns);
   }
 
   private int perColumn(int cost, int least, int most) {

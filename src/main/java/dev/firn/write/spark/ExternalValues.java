@@ -2,7 +2,7 @@ package dev.firn.write.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.firn.read.Variants;
+import dev.firn.read.columnar.Variants;
 import dev.firn.schema.infer.LosslessCast;
 import dev.firn.schema.value.MapValue;
 import dev.firn.schema.value.Micros;

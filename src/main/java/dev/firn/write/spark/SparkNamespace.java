@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.firn.catalog.CatalogNamespace;
+import dev.firn.diagnostics.Failure;
 import dev.firn.diagnostics.Libraries;
 import dev.firn.job.SourceSettings;
 import dev.firn.read.BatchReader;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -23,7 +25,11 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.catalog.ViewCatalog;
+import org.apache.spark.sql.DataFrameWriterV2;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,6 +74,7 @@ public final class SparkNamespace implements AutoCloseable {
   private final Supplier<SparkSession> engine;
   private final CatalogNamespace namespace;
   private final Map<TableIdentifier, Table> overrides = new ConcurrentHashMap<>();
+  private final Map<String, SupportsWrite> sparkTables = new ConcurrentHashMap<>();
   private @Nullable SparkSession session;
 
   public SparkNamespace(Supplier<SparkSession> engine, CatalogNamespace namespace) {
@@ -154,12 +161,48 @@ public final class SparkNamespace implements AutoCloseable {
   public <T> T withBoundedTable(String name, BoundedTable table, Function<String, T> action) {
     overrides.put(namespace.identifier(name), table);
     try {
-      return action.apply(
-          Stream.of(CATALOG, namespace.namespace(), name)
-              .map(SparkNamespace::quote)
-              .collect(joining(".")));
+      return action.apply(qualified(name));
     } finally {
       overrides.remove(namespace.identifier(name));
+    }
+  }
+
+  /**
+   * Runs a write during which Spark resolves the table's name to a table of firn's own, and not to
+   * Iceberg's.
+   *
+   * @param write receives the table's name, quoted for Spark SQL
+   */
+  public void withSparkTable(String name, SupportsWrite table, Consumer<String> write) {
+    sparkTables.put(name, table);
+    try {
+      write.accept(qualified(name));
+    } finally {
+      sparkTables.remove(name);
+    }
+  }
+
+  @Nullable SupportsWrite sparkTable(String name) {
+    return sparkTables.get(name);
+  }
+
+  private String qualified(String name) {
+    return Stream.of(CATALOG, namespace.namespace(), name)
+        .map(SparkNamespace::quote)
+        .collect(joining("."));
+  }
+
+  /** Appends a writer's rows to its table, or overwrites the table with them. */
+  public static void write(DataFrameWriterV2<Row> writer, boolean overwrite) {
+    try {
+      if (overwrite) {
+        writer.overwrite(functions.lit(true));
+      } else {
+        writer.append();
+      }
+    } catch (Exception e) {
+      // Scala throws checked exceptions that it does not declare.
+      throw Failure.unchecked(e);
     }
   }
 

@@ -1,10 +1,10 @@
-package dev.firn.write.direct;
+package dev.firn.write.parquet;
 
 import java.io.Closeable;
 import java.io.IOException;
-import org.apache.iceberg.shaded.org.apache.parquet.io.DelegatingPositionOutputStream;
-import org.apache.iceberg.shaded.org.apache.parquet.io.OutputFile;
-import org.apache.iceberg.shaded.org.apache.parquet.io.PositionOutputStream;
+import org.apache.parquet.io.DelegatingPositionOutputStream;
+import org.apache.parquet.io.OutputFile;
+import org.apache.parquet.io.PositionOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Adapts Iceberg's output file to Parquet's interface. Iceberg's own adapter is not public. */

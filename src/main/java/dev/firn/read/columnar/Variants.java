@@ -1,7 +1,8 @@
-package dev.firn.read;
+package dev.firn.read.columnar;
 
 import org.apache.iceberg.common.DynConstructors;
 import org.apache.iceberg.common.DynMethods;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 
 /**
  * Creates Spark's VARIANT values from JSON text.
@@ -36,18 +37,38 @@ public final class Variants {
    * true.
    */
   public static Object fromJson(String json) {
-    Object parsed = PARSE.invoke(null, json, false);
-    return LazyConstructor.NEW.newInstance(VALUE.invoke(parsed), METADATA.invoke(parsed));
+    Object[] fields = encode(json);
+    return LazyLookups.NEW.newInstance(fields[0], fields[1]);
   }
 
   /**
-   * Delays the lookup of the constructor until its first use, because the lookup fails on Spark
-   * 3.5.
+   * Returns the value and the metadata, as byte arrays, of the variant that {@link #fromJson}
+   * returns.
    */
-  private static final class LazyConstructor {
+  public static Object[] encode(String json) {
+    Object parsed = PARSE.invoke(null, json, false);
+    return new Object[] {VALUE.invoke(parsed), METADATA.invoke(parsed)};
+  }
+
+  /** Returns the value and the metadata of a variant in one of Spark's rows. */
+  static Object[] fieldsOf(SpecializedGetters row, int ordinal) {
+    Object variant = LazyLookups.GET.invoke(row, ordinal);
+    return new Object[] {
+      LazyLookups.VALUE_OF.invoke(variant), LazyLookups.METADATA_OF.invoke(variant)
+    };
+  }
+
+  /** Delays these lookups until their first use, because they fail on Spark 3.5. */
+  private static final class LazyLookups {
+    static final String VARIANT = "org.apache.spark.unsafe.types.VariantVal";
+    static final DynMethods.UnboundMethod GET =
+        DynMethods.builder("getVariant").impl(SpecializedGetters.class, int.class).build();
+    static final DynMethods.UnboundMethod VALUE_OF =
+        DynMethods.builder("getValue").impl(VARIANT).build();
+    static final DynMethods.UnboundMethod METADATA_OF =
+        DynMethods.builder("getMetadata").impl(VARIANT).build();
+
     static final DynConstructors.Ctor<Object> NEW =
-        DynConstructors.builder()
-            .impl("org.apache.spark.unsafe.types.VariantVal", byte[].class, byte[].class)
-            .build();
+        DynConstructors.builder().impl(VARIANT, byte[].class, byte[].class).build();
   }
 }

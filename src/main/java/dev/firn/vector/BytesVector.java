@@ -1,0 +1,144 @@
+package dev.firn.vector;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import org.apache.iceberg.types.Type;
+
+/**
+ * A vector of strings in UTF-8, or of binary values, which all lie in one array. Rows with the same
+ * value may share its bytes. The writer then encodes the value only once.
+ */
+public final class BytesVector extends ValueVector {
+  /** A larger array was needed for an unusual value, and is not kept for the next batch. */
+  private static final int LARGEST_KEPT = 8 << 20;
+
+  private byte[] bytes = new byte[0];
+  private int used;
+  private int[] starts;
+  private int[] lengths;
+
+  BytesVector(Type.TypeID typeId, int capacity) {
+    super(typeId, capacity);
+    this.starts = new int[capacity];
+    this.lengths = new int[capacity];
+  }
+
+  /** Returns the array in which the values lie. Adding a value may replace the array. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  public int start(int row) {
+    return starts[row];
+  }
+
+  public int length(int row) {
+    return lengths[row];
+  }
+
+  /**
+   * Makes room for a value, and returns the offset in {@link #bytes} at which the caller must write
+   * it before calling {@link #putReserved}.
+   */
+  public int reserve(int length) {
+    if (length > bytes.length - used) {
+      bytes =
+          Arrays.copyOf(
+              bytes, Math.addExact(Math.addExact(used, length), Math.min(used, LARGEST_KEPT)));
+    }
+    return used;
+  }
+
+  public void putReserved(int row, int length) {
+    point(row, used, length);
+    used += length;
+  }
+
+  /** Acts like {@link #putReserved}, but shares the bytes of the row before if they are equal. */
+  public void putReservedOrRepeat(int row, int length) {
+    if (row > 0
+        && present[row - 1]
+        && lengths[row - 1] == length
+        && Arrays.equals(
+            bytes, starts[row - 1], starts[row - 1] + length, bytes, used, used + length)) {
+      repeat(row, row - 1);
+    } else {
+      putReserved(row, length);
+    }
+  }
+
+  /** Gives a row the value of another row, which must not be null. */
+  public void repeat(int row, int original) {
+    point(row, starts[original], lengths[original]);
+  }
+
+  private void point(int row, int start, int length) {
+    starts[row] = start;
+    lengths[row] = length;
+    present[row] = true;
+  }
+
+  public void putBytes(int row, byte[] value, int start, int length) {
+    int at = reserve(length);
+    System.arraycopy(value, start, bytes, at, length);
+    putReserved(row, length);
+  }
+
+  public void putChars(int row, char[] text, int start, int length) {
+    int at = reserve(length);
+    byte[] target = bytes;
+    int allBits = 0;
+    for (int i = 0; i < length; i++) {
+      char c = text[start + i];
+      allBits |= c;
+      target[at + i] = (byte) c;
+    }
+    if (allBits <= Byte.MAX_VALUE) {
+      putReserved(row, length);
+    } else {
+      put(row, new String(text, start, length));
+    }
+  }
+
+  @Override
+  public void put(int row, Object value) {
+    byte[] encoded = value instanceof String text ? text.getBytes(UTF_8) : (byte[]) value;
+    putBytes(row, encoded, 0, encoded.length);
+  }
+
+  @Override
+  public Object get(int row) {
+    return typeId() == Type.TypeID.STRING || typeId() == Type.TypeID.UUID
+        ? new String(bytes, starts[row], lengths[row], UTF_8)
+        : Arrays.copyOfRange(bytes, starts[row], starts[row] + lengths[row]);
+  }
+
+  @Override
+  void repeatFirst() {
+    Arrays.fill(present, true);
+    Arrays.fill(starts, starts[0]);
+    Arrays.fill(lengths, lengths[0]);
+  }
+
+  @Override
+  void reset() {
+    super.reset();
+    used = 0;
+    if (bytes.length > LARGEST_KEPT) {
+      bytes = new byte[0];
+    }
+  }
+
+  @Override
+  void grow(int capacity) {
+    super.grow(capacity);
+    starts = Arrays.copyOf(starts, capacity);
+    lengths = Arrays.copyOf(lengths, capacity);
+  }
+
+  @Override
+  long variableBytes() {
+    return used;
+  }
+}
