@@ -100,6 +100,13 @@
       <version>${spark.version}</version>
       <scope>provided</scope>
     </dependency>
+    <!-- For reader: spark under the launcher. A cluster has its own, or takes it from its packages. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-avro_${scala.line}</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- For s3a:// under the launcher. A cluster has its own, which matches its Hadoop.
          On Spark 3.5 this brings aws-java-sdk-bundle with it. -->
     <dependency>
@@ -763,6 +770,21 @@
         <warnings.fail>false</warnings.fail>
         <style.phase>none</style.phase>
       </properties>
+      <dependencies>
+        <!-- Spark 4 has this data source built in. -->
+        <dependency>
+          <groupId>com.databricks</groupId>
+          <artifactId>spark-xml_${scala.line}</artifactId>
+          <version>0.18.0</version>
+          <scope>provided</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>commons-io</groupId>
+              <artifactId>commons-io</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
     </profile>
 
     <!-- What src/test/fuzz.sh runs. -->
