@@ -15,6 +15,7 @@ public final class BytesVector extends ValueVector {
 
   private byte[] bytes = new byte[0];
   private int used;
+  private int generation;
   private int[] starts;
   private int[] lengths;
 
@@ -27,6 +28,11 @@ public final class BytesVector extends ValueVector {
   /** Returns the array in which the values lie. Adding a value may replace the array. */
   public byte[] bytes() {
     return bytes;
+  }
+
+  /** Returns a number that changes whenever bytes that were in use may be overwritten. */
+  public int generation() {
+    return generation;
   }
 
   public int start(int row) {
@@ -55,16 +61,16 @@ public final class BytesVector extends ValueVector {
     used += length;
   }
 
-  /** Acts like {@link #putReserved}, but shares the bytes of the row before if they are equal. */
-  public void putReservedOrRepeat(int row, int length) {
+  /** Acts like {@link #putBytes}, but shares the bytes of the row before if they are equal. */
+  public void putBytesOrRepeat(int row, byte[] value, int start, int length) {
     if (row > 0
         && present[row - 1]
         && lengths[row - 1] == length
         && Arrays.equals(
-            bytes, starts[row - 1], starts[row - 1] + length, bytes, used, used + length)) {
+            bytes, starts[row - 1], starts[row - 1] + length, value, start, start + length)) {
       repeat(row, row - 1);
     } else {
-      putReserved(row, length);
+      putBytes(row, value, start, length);
     }
   }
 
@@ -125,6 +131,7 @@ public final class BytesVector extends ValueVector {
   void reset() {
     super.reset();
     used = 0;
+    generation++;
     if (bytes.length > LARGEST_KEPT) {
       bytes = new byte[0];
     }

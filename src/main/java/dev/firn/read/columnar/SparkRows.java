@@ -8,6 +8,7 @@ import dev.firn.vector.StructVector;
 import dev.firn.vector.ValueVector;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.Decimal;
@@ -30,15 +31,26 @@ public final class SparkRows {
       case INTEGER, DATE -> ((LongVector) to).putLong(row, from.getInt(ordinal));
       case DOUBLE ->
           ((LongVector) to).putLong(row, Double.doubleToLongBits(from.getDouble(ordinal)));
-      case STRING, UUID -> copyString(from.getUTF8String(ordinal), (BytesVector) to, row);
+      case STRING, UUID -> copyString(from, ordinal, (BytesVector) to, row);
       default -> copyRarerType(from, ordinal, to, row);
     }
   }
 
-  private static void copyString(UTF8String text, BytesVector to, int row) {
-    int at = to.reserve(text.numBytes());
-    text.writeToMemory(to.bytes(), (long) Platform.BYTE_ARRAY_OFFSET + at);
-    to.putReservedOrRepeat(row, text.numBytes());
+  /**
+   * Copies a string. From an {@link UnsafeRow}, which is what Spark hands to a writer, the bytes
+   * are taken directly: since Spark 4, making a {@link UTF8String} costs several memory fences,
+   * which is more than parsing the value did.
+   */
+  private static void copyString(SpecializedGetters from, int ordinal, BytesVector to, int row) {
+    if (from instanceof UnsafeRow fields && fields.getBaseObject() instanceof byte[] bytes) {
+      long offsetAndSize = fields.getLong(ordinal);
+      long start =
+          fields.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET + (offsetAndSize >> Integer.SIZE);
+      to.putBytesOrRepeat(row, bytes, (int) start, (int) offsetAndSize);
+    } else {
+      byte[] bytes = from.getUTF8String(ordinal).getBytes();
+      to.putBytesOrRepeat(row, bytes, 0, bytes.length);
+    }
   }
 
   private static void copyRarerType(SpecializedGetters from, int ordinal, ValueVector to, int row) {

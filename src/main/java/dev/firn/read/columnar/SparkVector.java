@@ -28,6 +28,9 @@ public final class SparkVector extends ColumnVector {
   private final SparkVector[] children;
 
   private final IntSupplier rows;
+  private UTF8String lastString = UTF8String.EMPTY_UTF8;
+  private int lastStart;
+  private int lastGeneration;
 
   private SparkVector(DataType type, ValueVector vector, IntSupplier rows) {
     super(type);
@@ -122,12 +125,24 @@ public final class SparkVector extends ColumnVector {
         : Decimal.apply(decimals.get(row), precision, scale);
   }
 
+  /**
+   * Returns the same object for rows that share their bytes, because a new one is costly since
+   * Spark 4.
+   */
   @Override
   public @Nullable UTF8String getUTF8String(int row) {
+    if (isNullAt(row)) {
+      return null;
+    }
     BytesVector strings = (BytesVector) vector;
-    return isNullAt(row)
-        ? null
-        : UTF8String.fromBytes(strings.bytes(), strings.start(row), strings.length(row));
+    if (strings.start(row) != lastStart
+        || strings.length(row) != lastString.numBytes()
+        || strings.generation() != lastGeneration) {
+      lastStart = strings.start(row);
+      lastGeneration = strings.generation();
+      lastString = UTF8String.fromBytes(strings.bytes(), lastStart, strings.length(row));
+    }
+    return lastString;
   }
 
   @Override

@@ -186,6 +186,7 @@ public final class PageWrite {
         pinned.metadata().spec(),
         MetricsConfig.forTable(pinned.table()),
         PageWriterSupport.codec(properties),
+        PageWriterSupport.zstdLevel(properties),
         buffers.dictionaryBytes(),
         PropertyUtil.propertyAsLong(
             properties, TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, buffers.rowGroupBytes()),

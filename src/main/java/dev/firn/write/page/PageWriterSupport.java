@@ -13,6 +13,8 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.transforms.UnknownTransform;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.parquet.hadoop.codec.ZstandardCodec;
 
 /**
  * Decides whether the page writer would obey everything that a table and Spark's settings ask for.
@@ -28,7 +30,9 @@ public final class PageWriterSupport {
   public static Optional<String> obstacle(TableMetadata table) {
     return Stream.of(
             table.properties().entrySet().stream()
-                .filter(property -> !isObeyed(property.getKey(), property.getValue()))
+                .filter(
+                    property ->
+                        !isObeyed(property.getKey(), property.getValue(), table.properties()))
                 .map(property -> "the table has the property " + property.getKey()),
             // spark-submit turns each Spark setting into a system property, so Spark need not have
             // started.
@@ -57,10 +61,19 @@ public final class PageWriterSupport {
         .toLowerCase(Locale.ROOT);
   }
 
-  private static boolean isObeyed(String key, String value) {
+  static int zstdLevel(Map<String, String> properties) {
+    return PropertyUtil.propertyAsInt(
+        properties,
+        TableProperties.PARQUET_COMPRESSION_LEVEL,
+        ZstandardCodec.DEFAULT_PARQUET_COMPRESS_ZSTD_LEVEL);
+  }
+
+  private static boolean isObeyed(String key, String value, Map<String, String> properties) {
     return switch (key) {
       case TableProperties.DEFAULT_FILE_FORMAT -> value.equalsIgnoreCase("parquet");
       case TableProperties.PARQUET_COMPRESSION -> CODECS.contains(value.toLowerCase(Locale.ROOT));
+      case TableProperties.PARQUET_COMPRESSION_LEVEL ->
+          codec(properties).equals("zstd") && value.matches("-?\\d{1,2}");
       case TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES -> true;
       default ->
           Stream.of("write.parquet.", "write.spark.", "parquet.", "encryption.")

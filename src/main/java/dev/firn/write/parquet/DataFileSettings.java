@@ -23,6 +23,7 @@ public record DataFileSettings(
     PartitionSpec spec,
     MetricsConfig metrics,
     String codec,
+    int zstdLevel,
     int dictionaryBytes,
     long rowGroupBytes,
     long fileBytes,

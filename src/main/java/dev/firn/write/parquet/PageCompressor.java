@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Assembles and compresses pages, one at a time, for all the columns and files of a task. */
 final class PageCompressor implements AutoCloseable {
   private final CompressionCodecName codec;
+  private final int zstdLevel;
   private final ByteSink page = new ByteSink();
   private final ByteSink compressed = new ByteSink();
 
@@ -23,7 +24,8 @@ final class PageCompressor implements AutoCloseable {
 
   private @Nullable CodecFactory otherCodecs;
 
-  PageCompressor(String codec) {
+  PageCompressor(String codec, int zstdLevel) {
+    this.zstdLevel = zstdLevel;
     this.codec = CompressionCodecName.fromConf(codec);
   }
 
@@ -51,7 +53,7 @@ final class PageCompressor implements AutoCloseable {
       return out.toByteArray();
     }
     if (zstd == null) {
-      zstd = new ZstdCompressCtx();
+      zstd = new ZstdCompressCtx().setLevel(zstdLevel);
     }
     compressed.clear();
     compressed.extend(Math.toIntExact(Zstd.compressBound(content.size())));

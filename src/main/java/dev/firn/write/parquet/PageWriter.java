@@ -47,7 +47,7 @@ public final class PageWriter implements AutoCloseable {
     this.settings = settings;
     this.schema = ParquetSchema.of(settings.schema());
     this.partitioner = new Partitioner(settings.schema(), settings.spec());
-    this.compressor = new PageCompressor(settings.codec());
+    this.compressor = new PageCompressor(settings.codec(), settings.zstdLevel());
   }
 
   /**
