@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.firn.diagnostics.Failure;
 import dev.firn.format.io.BadFileException;
 import dev.firn.format.io.PrefixedByteRange;
+import dev.firn.format.spi.BlockShare;
 import dev.firn.format.spi.OpenFile;
 import dev.firn.format.spi.RecordBuilder;
 import dev.firn.job.ReadSettings;
@@ -66,6 +67,7 @@ public final class FileRowReader implements AutoCloseable {
   private @Nullable FileReport report;
   private @Nullable BadFileException holdCause;
   private @Nullable RowBatch batch;
+  private @Nullable BlockShare share;
   private long rowLimit = Long.MAX_VALUE;
 
   public FileRowReader(
@@ -86,8 +88,27 @@ public final class FileRowReader implements AutoCloseable {
    * columns. {@link #next} then returns only the row's other values. Call this before the first
    * row.
    */
-  public void putPlainValuesInto(RowBatch rows) {
+  public void putPlainValuesInto(@Nullable RowBatch rows) {
     batch = rows;
+  }
+
+  /**
+   * Opens the file so as to read only a share of its row groups or stripes. If {@link
+   * BlockShare#taken} then shows that the file is not divided, this reader returns all the rows for
+   * the first share, and none for any other. Call this before the first row.
+   */
+  public void openShare(BlockShare wanted) {
+    share = wanted;
+    try {
+      openNextEntry();
+    } catch (IOException | RuntimeException e) {
+      report = reportFor(e);
+    } catch (StackOverflowError e) {
+      rejectAsTooDeep();
+    }
+    if (report == null && wanted.taken() == null && !wanted.isFirst()) {
+      report = withoutRows();
+    }
   }
 
   /**
@@ -104,17 +125,23 @@ public final class FileRowReader implements AutoCloseable {
           finishEntry(entry);
         } else if (countRecord(entry.builder())) {
           return entry.builder().finishRecord();
+        } else if (batch != null && batch.isFull()) {
+          batch.reset(); // No more rows are returned, but their plain values still take up room.
         }
       }
     } catch (IOException | RuntimeException e) {
       report = reportFor(e);
     } catch (StackOverflowError e) {
-      reject(
-          "A value is nested too deeply for firn to parse. "
-              + BadFileException.FIX_OR_EXCLUDE
-              + " limits.nesting is %d.".formatted(settings.limits().nesting()));
+      rejectAsTooDeep();
     }
     return null;
+  }
+
+  private void rejectAsTooDeep() {
+    reject(
+        "A value is nested too deeply for firn to parse. "
+            + BadFileException.FIX_OR_EXCLUDE
+            + " limits.nesting is %d.".formatted(settings.limits().nesting()));
   }
 
   /**
@@ -185,9 +212,13 @@ public final class FileRowReader implements AutoCloseable {
     return requireNonNull(report, "The file has not been read to its end");
   }
 
+  private static FileReport withoutRows() {
+    return new FileReport.Read(List.of(), 0, true, new FileFindings(List.of()), List.of());
+  }
+
   private void openNextEntry() throws IOException {
     if (file.delivery() != null && file.delivery().isEmpty()) {
-      report = new FileReport.Read(List.of(), 0, true, new FileFindings(List.of()), List.of());
+      report = withoutRows();
       return;
     }
     OpenFile openFile = records >= rowLimit ? null : unpacker.next();
@@ -197,6 +228,10 @@ public final class FileRowReader implements AutoCloseable {
       }
       if (records < rowLimit) {
         manifest.finish(records, headerLines);
+      }
+      BlockShare.Range blocks = share == null ? null : share.taken();
+      if (blocks != null && records < rowLimit && records != blocks.rows()) {
+        throw BadFileException.corrupt("file", "its footer miscounts its rows");
       }
       rescue.finish(records).ifPresent(notes::add);
       FileFindings all =
@@ -209,8 +244,14 @@ public final class FileRowReader implements AutoCloseable {
               List.copyOf(formats),
               records,
               allValuesFit,
-              lookahead.withAdvice(all),
+              // A divided file with a value that does not fit is read again whole, and gets advice
+              // then.
+              blocks == null ? lookahead.withAdvice(all) : all,
               List.copyOf(notes));
+      return;
+    }
+    if (share != null && !openFile.offer(share) && !share.isFirst()) {
+      report = withoutRows();
       return;
     }
     RecordBuilder builder =

@@ -84,7 +84,15 @@ public final class BatchReader implements InferenceReader {
             : Long.MAX_VALUE;
     return newScan(
         files,
-        new ReadPlan(source, settings, target, stamp, program, true, largestRow),
+        new ReadPlan(
+            source,
+            settings,
+            target,
+            stamp,
+            program,
+            true,
+            largestRow,
+            taskRunner.capacity().taskMemory()),
         true,
         progress);
   }
@@ -122,7 +130,8 @@ public final class BatchReader implements InferenceReader {
         new BatchStamp(Instant.EPOCH, false),
         null,
         false,
-        Long.MAX_VALUE);
+        Long.MAX_VALUE,
+        taskRunner.capacity().taskMemory());
   }
 
   private BatchScan newScan(

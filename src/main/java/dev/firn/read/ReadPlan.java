@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *     is bad or does not fit the schema prevents the batch's commit, and the batch has to be
  *     planned again.
  * @param largestRow the size in bytes above which a row causes its file to be held
+ * @param taskMemory the heap that each task has, in bytes
  */
 record ReadPlan(
     SourceSettings source,
@@ -29,7 +30,8 @@ record ReadPlan(
     BatchStamp stamp,
     @Nullable RowProgram program,
     boolean allOrNothing,
-    long largestRow)
+    long largestRow,
+    long taskMemory)
     implements Serializable {
   /**
    * Returns the positions of the upsert's key columns in an output row. The array is empty if the

@@ -92,11 +92,9 @@ final class RowBuilder {
   /**
    * Sets the metadata columns that are the same for all rows of a file. The batch must be empty.
    *
-   * @param offset the byte offset at which this task's part of the file starts. Row ids count up
-   *     from this offset. Every row takes at least one byte, so the ids of different parts of a
-   *     file cannot overlap.
+   * @param firstId the number from which the ids in this task's part of the file count up
    */
-  void startFile(SourceFile file, long offset) {
+  void startFile(SourceFile file, long firstId) {
     long time = Micros.of(stamp.time());
     set(MetadataColumns.OPERATION, stamp.firstSync() ? "r" : "u");
     set(MetadataColumns.BATCH, time);
@@ -110,7 +108,7 @@ final class RowBuilder {
     String hash = DigestUtils.sha256Hex(time + " " + file.url());
     id =
         (hash.substring(0, HASH_DIGITS)
-                + StringUtils.leftPad(Long.toHexString(offset), POSITION_DIGITS, '0'))
+                + StringUtils.leftPad(Long.toHexString(firstId), POSITION_DIGITS, '0'))
             .getBytes(UTF_8);
   }
 

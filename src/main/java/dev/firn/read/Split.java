@@ -34,7 +34,7 @@ record Split(int firstPosition, List<FileSlice> slices, Set<Integer> groupStarts
   private static final long MAX_TASK_WORK = 256L << 20;
 
   /**
-   * The approximate minimum size of a slice. Smaller slices are not worthwhile, because each slice
+   * The approximate minimum work of a slice. Smaller slices are not worthwhile, because each slice
    * costs four requests to the storage and another read of the start of the file.
    */
   private static final long BYTES_PER_SLICE = 32L << 20;
@@ -98,7 +98,8 @@ record Split(int firstPosition, List<FileSlice> slices, Set<Integer> groupStarts
 
     List<FileSlice> slices = new ArrayList<>();
     for (SourceFile file : files) {
-      int count = (int) Math.round((double) file.size() / Math.max(workPerTask, BYTES_PER_SLICE));
+      double work = (double) work(FileSlice.whole(file)) - OPEN_COST;
+      int count = (int) Math.round(work / Math.max(workPerTask, BYTES_PER_SLICE));
       slices.addAll(FileSlice.split(file, count > 1 && maySplit.test(file) ? count : 1));
     }
 

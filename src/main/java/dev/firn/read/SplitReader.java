@@ -123,9 +123,10 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
   }
 
   private SliceReader startSlice(FileSlice slice) {
-    SliceReader rows = SliceReader.open(prefetcher, slice, plan.settings(), plan.target());
-    rows.rows().putPlainValuesInto(batch);
-    row.startFile(slice.file(), rows.start());
+    SliceReader rows =
+        SliceReader.open(
+            prefetcher, slice, plan.settings(), plan.target(), batch, plan.taskMemory());
+    row.startFile(slice.file(), rows.firstId());
     keptRows = 0;
     if (split.groupStarts().contains(finishedSlices)) {
       group++;

@@ -5,7 +5,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
 
 /**
  * Some rows, stored as a vector for each column. Rows are added one at a time: {@link #startRow}
@@ -40,14 +39,19 @@ public final class RowBatch {
    *     metadata
    */
   public static RowBatch of(List<Type> types, Function<String, Object[]> variants) {
-    int columns =
-        types.stream().mapToInt(type -> Math.max(1, TypeUtil.getProjectedIds(type).size())).sum();
+    int columns = types.stream().mapToInt(RowBatch::leaves).sum();
     int capacity = Math.max(MIN_ROWS, Math.min(MAX_ROWS, MAX_VALUES / Math.max(1, columns)));
     return new RowBatch(
         types.stream()
             .map(type -> ValueVector.of(type, capacity, variants))
             .toArray(ValueVector[]::new),
         capacity);
+  }
+
+  private static int leaves(Type type) {
+    return type.isNestedType()
+        ? type.asNestedType().fields().stream().mapToInt(field -> leaves(field.type())).sum()
+        : 1;
   }
 
   private RowBatch(ValueVector[] vectors, int capacity) {

@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
@@ -33,15 +34,24 @@ public final class ParquetFiles {
 
   public static byte[] of(
       String fields, Map<String, String> metadata, int rows, BiConsumer<Group, Integer> fill) {
+    return of(fields, writer -> writer.withExtraMetaData(metadata), rows, fill);
+  }
+
+  public static byte[] of(
+      String fields,
+      UnaryOperator<ExampleParquetWriter.Builder> options,
+      int rows,
+      BiConsumer<Group, Integer> fill) {
     MessageType schema = MessageTypeParser.parseMessageType("message m { " + fields + " }");
     Path file = Programs.scratch().resolve("file");
     return Programs.unchecked(
         () -> {
           try (var writer =
-              ExampleParquetWriter.builder(new org.apache.hadoop.fs.Path(file.toUri()))
-                  .withType(schema)
-                  .withExtraMetaData(metadata)
-                  .withRowGroupSize(1L << 20)
+              options
+                  .apply(
+                      ExampleParquetWriter.builder(new org.apache.hadoop.fs.Path(file.toUri()))
+                          .withType(schema)
+                          .withRowGroupSize(1L << 20))
                   .build()) {
             for (int i = 0; i < rows; i++) {
               Group row = new SimpleGroup(schema);

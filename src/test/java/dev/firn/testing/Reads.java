@@ -176,6 +176,17 @@ public final class Reads {
         .orElseThrow();
   }
 
+  /** Only compares the two ways to read a file into a column v, which may need a promotion. */
+  public static void bothWaysInto(Type type, String name, byte[] bytes, ReadSettings reading) {
+    drain(
+        new Bytes(bytes),
+        List.of(FileSlice.whole(new SourceFile("mem:/" + name, "1", bytes.length, Instant.EPOCH))),
+        reading,
+        new TargetSchema(
+            TypeMerging.schema(Map.of("v", type)).columns(), HeaderMapping.NONE, reading.values()),
+        new ArrayList<>());
+  }
+
   /** Runs only the inference pass on a file, as for a table that has no columns yet. */
   public static FileReport infer(FileOpener source, SourceFile file, ReadSettings settings) {
     return drain(
@@ -248,11 +259,8 @@ public final class Reads {
       RowBatch batch) {
     List<SliceReport> reports = new ArrayList<>();
     for (FileSlice slice : slices) {
-      SliceReader opened = SliceReader.open(source, slice, settings, target);
+      SliceReader opened = SliceReader.open(source, slice, settings, target, batch, Long.MAX_VALUE);
       try (FileRowReader file = opened.rows()) {
-        if (batch != null) {
-          file.putPlainValuesInto(batch);
-        }
         for (Object[] row = file.next(); row != null; row = file.next()) {
           rows.add(Arrays.asList(batch == null ? row.clone() : withPlainValues(row, batch)));
         }

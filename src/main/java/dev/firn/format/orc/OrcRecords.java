@@ -3,21 +3,26 @@ package dev.firn.format.orc;
 import dev.firn.format.compress.EncryptionDetector;
 import dev.firn.format.io.BadFileException;
 import dev.firn.format.io.SeekableBytes;
+import dev.firn.format.spi.BlockShare;
 import dev.firn.format.spi.Format;
 import dev.firn.format.spi.OpenFile;
 import dev.firn.format.spi.RecordBuilder;
 import dev.firn.format.spi.TypedValues;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
+import org.apache.orc.StripeInformation;
 import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +38,9 @@ final class OrcRecords implements Format.Records {
   private final RecordReader rows;
   private final VectorizedRowBatch batch;
   private final TypedValues values;
-  private final List<OrcTypes.FieldReader> fields = new ArrayList<>();
+  private final OrcTypes.ValueMover[] movers;
   private final Consumer<@Nullable Object[]> recordConsumer;
+  private @Nullable Object[] record = {};
   private int nextRow;
 
   OrcRecords(OpenFile file, SeekableBytes bytes, RecordBuilder builder) throws IOException {
@@ -62,19 +68,45 @@ final class OrcRecords implements Format.Records {
       boolean isStruct = schema.getCategory() == TypeDescription.Category.STRUCT;
       List<String> names = isStruct ? schema.getFieldNames() : List.of("value");
       this.values = new TypedValues(file, builder, Map.of());
+      List<TypeDescription> columns = isStruct ? schema.getChildren() : List.of(schema);
+      List<OrcTypes.FieldReader> fields = new ArrayList<>();
       for (int i = 0; i < names.size(); i++) {
-        fields.add(
-            new OrcTypes(values, names.get(i))
-                .of(isStruct ? schema.getChildren().get(i) : schema, 1));
+        fields.add(new OrcTypes(values, names.get(i)).of(columns.get(i), 1));
       }
       this.recordConsumer =
           values.declare(names, fields.stream().map(OrcTypes.FieldReader::type).toList());
+      this.movers = new OrcTypes.ValueMover[names.size()];
+      Arrays.setAll(movers, i -> mover(i, names.get(i), columns.get(i), fields.get(i)));
       this.batch = schema.createRowBatch(BATCH_ROWS);
-      this.rows = reader.rows();
+      this.rows = reader.rows(chosenStripes(reader, values));
     } catch (IOException | RuntimeException e) {
       IOUtils.closeQuietly(reader);
       throw e;
     }
+  }
+
+  private OrcTypes.ValueMover mover(
+      int position, String name, TypeDescription orc, OrcTypes.FieldReader field) {
+    return new OrcTypes(values, name)
+        .mover(
+            orc,
+            field,
+            values.field(position, name, field.type(), value -> record[position] = value));
+  }
+
+  private static Reader.Options chosenStripes(Reader reader, TypedValues values) {
+    List<StripeInformation> all = reader.getStripes();
+    BlockShare.Range range =
+        values.choose(
+            all.stream()
+                .map(stripe -> new BlockShare.Block(stripe.getNumberOfRows(), stripe.getLength()))
+                .toList());
+    // The library reads the stripes that start in a range of bytes.
+    IntToLongFunction start =
+        stripe ->
+            stripe == 0 ? 0 : stripe == all.size() ? Long.MAX_VALUE : all.get(stripe).getOffset();
+    long from = start.applyAsLong(range.first());
+    return reader.options().range(from, start.applyAsLong(range.end()) - from);
   }
 
   @Override
@@ -90,9 +122,13 @@ final class OrcRecords implements Format.Records {
       }
     }
     values.startRecord();
-    @Nullable Object[] record = new Object[fields.size()];
-    for (int i = 0; i < record.length; i++) {
-      record[i] = fields.get(i).at(batch.cols[i], nextRow);
+    record = new Object[movers.length];
+    for (int i = 0; i < movers.length; i++) {
+      ColumnVector vector = batch.cols[i];
+      int at = vector.isRepeating ? 0 : nextRow;
+      if (vector.noNulls || !vector.isNull[at]) {
+        movers[i].move(vector, at);
+      }
     }
     nextRow++;
     recordConsumer.accept(record);

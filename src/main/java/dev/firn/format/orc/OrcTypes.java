@@ -1,5 +1,6 @@
 package dev.firn.format.orc;
 
+import dev.firn.format.spi.TypedField;
 import dev.firn.format.spi.TypedValues;
 import dev.firn.schema.value.TypeMerging;
 import java.util.ArrayList;
@@ -15,8 +16,10 @@ import org.apache.hadoop.hive.ql.exec.vector.MapColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.StructColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.UnionColumnVector;
+import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.TimestampType;
 import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +34,7 @@ record OrcTypes(TypedValues values, String column) {
   /** Reads a value that is known not to be null from a column vector. */
   @FunctionalInterface
   interface ValueReader {
-    @Nullable Object read(ColumnVector vector, int row);
+    Object read(ColumnVector vector, int row);
   }
 
   /**
@@ -47,6 +50,54 @@ record OrcTypes(TypedValues values, String column) {
     }
   }
 
+  /** Passes a value that is known not to be null from a column vector to its field. */
+  @FunctionalInterface
+  interface ValueMover {
+    void move(ColumnVector vector, int row);
+  }
+
+  /** Returns the mover for a top-level column, which makes no object of most primitive values. */
+  ValueMover mover(TypeDescription orc, FieldReader reader, TypedField to) {
+    ValueMover asObject = (vector, row) -> to.put(reader.cell().read(vector, row));
+    return switch (orc.getCategory()) {
+      case BOOLEAN -> (vector, row) -> to.putBits(longAt(vector, row) != 0 ? 1 : 0);
+      case BYTE, SHORT, INT -> (vector, row) -> to.putBits(Math.toIntExact(longAt(vector, row)));
+      case LONG -> (vector, row) -> to.putBits(longAt(vector, row));
+      case FLOAT ->
+          (vector, row) -> to.putBits(Float.floatToRawIntBits((float) doubleAt(vector, row)));
+      case DOUBLE -> (vector, row) -> to.putBits(Double.doubleToRawLongBits(doubleAt(vector, row)));
+      case DATE -> (vector, row) -> to.putBits(values.day(longAt(vector, row), column));
+      case TIMESTAMP, TIMESTAMP_INSTANT -> (vector, row) -> to.putBits(timestamp(vector, row));
+      case STRING, CHAR, VARCHAR, BINARY ->
+          (vector, row) -> {
+            BytesColumnVector all = (BytesColumnVector) vector;
+            if (all.length[row] > 0) {
+              to.putBytes(all.vector[row], all.start[row], all.length[row]);
+            } else {
+              asObject.move(vector, row); // An empty value may have no array.
+            }
+          };
+      case DECIMAL ->
+          reader.type() instanceof DecimalType type
+              ? decimalMover(type.scale(), to, asObject)
+              : asObject;
+      default -> asObject;
+    };
+  }
+
+  private static ValueMover decimalMover(int scale, TypedField to, ValueMover asObject) {
+    return (vector, row) -> {
+      HiveDecimalWritable value = ((DecimalColumnVector) vector).vector[row];
+      if (value.isSet()
+          && value.scale() <= scale
+          && value.precision() - value.scale() + scale <= TypeDescription.MAX_DECIMAL64_PRECISION) {
+        to.putBits(value.serialize64(scale));
+      } else {
+        asObject.move(vector, row);
+      }
+    };
+  }
+
   /** Returns the reader for an ORC type. {@code depth} is 1 for a top-level column. */
   FieldReader of(TypeDescription orc, int depth) {
     return switch (orc.getCategory()) {
@@ -60,12 +111,8 @@ record OrcTypes(TypedValues values, String column) {
               isSparkTimestampNtz(orc) ? TimestampType.withoutZone() : Types.LongType.get(),
               OrcTypes::longAt);
       case FLOAT ->
-          new FieldReader(
-              Types.FloatType.get(),
-              (vector, row) -> (float) ((DoubleColumnVector) vector).vector[row]);
-      case DOUBLE ->
-          new FieldReader(
-              Types.DoubleType.get(), (vector, row) -> ((DoubleColumnVector) vector).vector[row]);
+          new FieldReader(Types.FloatType.get(), (vector, row) -> (float) doubleAt(vector, row));
+      case DOUBLE -> new FieldReader(Types.DoubleType.get(), OrcTypes::doubleAt);
       case STRING, CHAR, VARCHAR ->
           new FieldReader(
               Types.StringType.get(), (vector, row) -> values.text(bytes(vector, row), column));
@@ -88,6 +135,10 @@ record OrcTypes(TypedValues values, String column) {
 
   private static long longAt(ColumnVector vector, int row) {
     return ((LongColumnVector) vector).vector[row];
+  }
+
+  private static double doubleAt(ColumnVector vector, int row) {
+    return ((DoubleColumnVector) vector).vector[row];
   }
 
   private byte[] bytes(ColumnVector vector, int row) {

@@ -37,8 +37,11 @@ final class ParquetGroups {
   }
 
   /** Returns the reader for one of the file's top-level columns. */
-  ParquetFieldReader topLevel(Type field) {
+  ParquetFieldReader topLevel(Type field, int position) {
     TableField into = values.columnFor(field.getName());
+    if (field.isPrimitive() && !field.isRepetition(Type.Repetition.REPEATED)) {
+      return primitives.of(field.asPrimitiveType(), into, position);
+    }
     if (into.isVariant() && !field.isPrimitive() && variants.isVariant(field.asGroupType())) {
       values.markAsJson(field.getName());
     }
@@ -58,7 +61,7 @@ final class ParquetGroups {
   /** Returns the reader for one occurrence of a field, ignoring whether the field is repeated. */
   private ParquetFieldReader single(Type field, TableField into, int depth) {
     if (field.isPrimitive()) {
-      return primitives.of(field.asPrimitiveType(), into);
+      return primitives.of(field.asPrimitiveType(), into, TypedValues.NESTED);
     }
     values.requireDepth(depth);
     GroupType group = field.asGroupType();

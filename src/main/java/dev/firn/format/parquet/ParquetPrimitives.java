@@ -2,6 +2,7 @@ package dev.firn.format.parquet;
 
 import dev.firn.format.spi.Durations;
 import dev.firn.format.spi.TableField;
+import dev.firn.format.spi.TypedField;
 import dev.firn.format.spi.TypedValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -10,15 +11,15 @@ import java.nio.ByteOrder;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.IdentityHashMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.TimestampType;
 import org.apache.parquet.io.api.Binary;
-import org.apache.parquet.io.api.PrimitiveConverter;
+import org.apache.parquet.io.api.Converter;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
@@ -27,6 +28,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Maps each primitive Parquet type to an Iceberg type that can store all its values, and builds the
@@ -55,26 +57,29 @@ final class ParquetPrimitives {
    *
    * @param into says what type the table already has for the field, which decides how durations and
    *     intervals are read
+   * @param position the field's position in the file's schema, or {@link TypedValues#NESTED}
    */
-  ParquetFieldReader of(PrimitiveType field, TableField into) {
+  ParquetFieldReader of(PrimitiveType field, TableField into, int position) {
     LogicalTypeAnnotation logical = field.getLogicalTypeAnnotation();
     String name = field.getName();
+    Readers readers = new Readers(values, name, position);
     if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
-      return decimal(decimal);
+      return decimal(field, decimal, readers);
     }
     if (logical instanceof IntLogicalTypeAnnotation integer
         && !integer.isSigned()
         && integer.getBitWidth() >= Integer.SIZE) {
       return integer.getBitWidth() == Integer.SIZE
-          ? value(Types.LongType.get(), raw -> Integer.toUnsignedLong((Integer) raw))
+          ? readers.numbers(Types.LongType.get(), raw -> Integer.toUnsignedLong((int) raw))
           : value(DecimalType.of(20, 0), raw -> new BigDecimal(Long.toUnsignedString((Long) raw)));
     }
     if (logical instanceof DateLogicalTypeAnnotation) {
-      return value(Types.DateType.get(), raw -> values.day((Integer) raw, name));
+      return readers.numbers(Types.DateType.get(), raw -> values.day(raw, name));
     }
     if (logical instanceof TimestampLogicalTypeAnnotation time) {
       Type type = time.isAdjustedToUTC() ? TimestampType.withZone() : TimestampType.withoutZone();
-      return value(type, raw -> values.timestamp((Long) raw, nanos(time.getUnit()), name));
+      long unit = nanos(time.getUnit());
+      return readers.numbers(type, raw -> values.timestamp(raw, unit, name));
     }
     if (logical instanceof TimeLogicalTypeAnnotation time) {
       return value(
@@ -89,7 +94,7 @@ final class ParquetPrimitives {
       case "INTERVAL" ->
           into.acceptsText()
               ? value(Types.StringType.get(), raw -> Durations.interval(bytes(raw)))
-              : physical(field);
+              : physical(field, readers);
       case "UNKNOWN" ->
           value(
               Types.UnknownType.get(),
@@ -97,11 +102,11 @@ final class ParquetPrimitives {
                 throw new IllegalStateException("the field " + name + " has a value but no type");
               });
       case "STRING", "ENUM", "JSON" ->
-          value(Types.StringType.get(), raw -> values.text(bytes(raw), name));
+          readers.of(Types.StringType.get(), ParquetReceivers.OfBytes::new);
       case "UUID" -> value(Types.StringType.get(), raw -> TypedValues.uuid(bytes(raw)));
       case "FLOAT16" ->
           value(Types.FloatType.get(), raw -> halfFloat(littleEndian(raw).getShort()));
-      default -> physical(field);
+      default -> physical(field, readers);
     };
   }
 
@@ -134,27 +139,41 @@ final class ParquetPrimitives {
   }
 
   /** Returns a reader that is based on the field's physical type, ignoring any logical type. */
-  private ParquetFieldReader physical(PrimitiveType field) {
+  private ParquetFieldReader physical(PrimitiveType field, Readers readers) {
     return switch (field.getPrimitiveTypeName()) {
-      case BOOLEAN -> value(Types.BooleanType.get(), raw -> raw);
-      case INT32 -> value(Types.IntegerType.get(), raw -> raw);
-      case INT64 -> value(Types.LongType.get(), raw -> raw);
-      case FLOAT -> value(Types.FloatType.get(), raw -> raw);
-      case DOUBLE -> value(Types.DoubleType.get(), raw -> raw);
+      case BOOLEAN -> readers.numbers(Types.BooleanType.get(), null);
+      case INT32 -> readers.numbers(Types.IntegerType.get(), null);
+      case INT64 -> readers.numbers(Types.LongType.get(), null);
+      case FLOAT -> readers.numbers(Types.FloatType.get(), null);
+      case DOUBLE -> readers.numbers(Types.DoubleType.get(), null);
       case INT96 ->
-          value(TimestampType.withZone(), raw -> int96(littleEndian(raw), field.getName()));
-      case BINARY, FIXED_LEN_BYTE_ARRAY -> value(Types.BinaryType.get(), raw -> bytes(raw).clone());
+          readers.of(
+              TimestampType.withZone(),
+              out ->
+                  new ParquetReceivers.OfEncodedNumbers(
+                      out, raw -> int96(littleEndian(raw), field.getName())));
+      case BINARY, FIXED_LEN_BYTE_ARRAY ->
+          readers.of(Types.BinaryType.get(), ParquetReceivers.OfBytes::new);
     };
   }
 
-  private static ParquetFieldReader decimal(DecimalLogicalTypeAnnotation decimal) {
-    Function<Object, BigDecimal> read =
-        raw ->
-            raw instanceof Binary bytes
-                ? new BigDecimal(new BigInteger(bytes.getBytes()), decimal.getScale())
-                : BigDecimal.valueOf(((Number) raw).longValue(), decimal.getScale());
+  private static ParquetFieldReader decimal(
+      PrimitiveType field, DecimalLogicalTypeAnnotation decimal, Readers readers) {
     Type type = TypedValues.decimalType(decimal.getPrecision(), decimal.getScale());
-    return value(type, raw -> TypedValues.decimal(read.apply(raw), type));
+    Function<BigInteger, Object> convert =
+        unscaled -> TypedValues.decimal(new BigDecimal(unscaled, decimal.getScale()), type);
+    if (!(type instanceof DecimalType)) {
+      return value(
+          type,
+          raw ->
+              convert.apply(
+                  raw instanceof Binary bytes
+                      ? new BigInteger(bytes.getBytes())
+                      : BigInteger.valueOf(((Number) raw).longValue())));
+    }
+    return field.getPrimitiveTypeName().javaType == Binary.class
+        ? readers.of(type, out -> new ParquetReceivers.OfDecimals(out, convert))
+        : readers.numbers(type, null);
   }
 
   private static long nanos(TimeUnit unit) {
@@ -203,46 +222,21 @@ final class ParquetPrimitives {
     return ((Binary) raw).toByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
   }
 
+  /** Returns a reader that makes an object of every value. */
   private static ParquetFieldReader value(Type type, UnaryOperator<Object> convert) {
-    return new ParquetFieldReader(type, out -> new Receiver(raw -> out.accept(convert.apply(raw))));
+    return new ParquetFieldReader(
+        type, out -> new ParquetReceivers.OfObjects(raw -> out.accept(convert.apply(raw))));
   }
 
-  /** Passes each value that Parquet decodes to a consumer, whatever its physical type. */
-  private static final class Receiver extends PrimitiveConverter {
-    private final Consumer<Object> out;
-
-    Receiver(Consumer<Object> out) {
-      this.out = out;
+  /** Builds the readers whose values need no object on their way to a {@link TypedField}. */
+  private record Readers(TypedValues values, String name, int position) {
+    ParquetFieldReader of(Type type, Function<TypedField, Converter> receiver) {
+      return new ParquetFieldReader(
+          type, out -> receiver.apply(values.field(position, name, type, out)));
     }
 
-    @Override
-    public void addBinary(Binary value) {
-      out.accept(value);
-    }
-
-    @Override
-    public void addBoolean(boolean value) {
-      out.accept(value);
-    }
-
-    @Override
-    public void addDouble(double value) {
-      out.accept(value);
-    }
-
-    @Override
-    public void addFloat(float value) {
-      out.accept(value);
-    }
-
-    @Override
-    public void addInt(int value) {
-      out.accept(value);
-    }
-
-    @Override
-    public void addLong(long value) {
-      out.accept(value);
+    ParquetFieldReader numbers(Type type, @Nullable LongUnaryOperator convert) {
+      return of(type, out -> new ParquetReceivers.OfNumbers(out, convert));
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.firn.format.parquet;
 
 import dev.firn.format.compress.EncryptionDetector;
 import dev.firn.format.io.BadFileException;
+import dev.firn.format.spi.BlockShare;
 import dev.firn.format.spi.Format;
 import dev.firn.format.spi.OpenFile;
 import dev.firn.format.spi.RecordBuilder;
@@ -9,11 +10,11 @@ import dev.firn.format.spi.TypedValues;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.HadoopReadOptions;
-import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
@@ -41,6 +42,8 @@ final class ParquetRecords implements Format.Records {
   private final ParquetFileReader reader;
   private final MessageColumnIO columnIo;
   private final Assembler assembler;
+  private final int endGroup;
+  private int nextGroup;
   private @Nullable RecordReader<Object> rowGroup;
   private long leftInGroup;
 
@@ -57,6 +60,14 @@ final class ParquetRecords implements Format.Records {
       reader
           .getRowGroups()
           .forEach(group -> file.decompressionLimit().add(group.getTotalByteSize()));
+      BlockShare.Range range =
+          values.choose(
+              reader.getRowGroups().stream()
+                  .map(
+                      group -> new BlockShare.Block(group.getRowCount(), group.getCompressedSize()))
+                  .toList());
+      this.nextGroup = range.first();
+      this.endGroup = range.end();
       this.assembler = callParquet(() -> assembler(footer));
       this.columnIo =
           callParquet(
@@ -89,7 +100,10 @@ final class ParquetRecords implements Format.Records {
   private Assembler assembler(FileMetaData footer) {
     MessageType schema = footer.getSchema();
     ParquetGroups groups = new ParquetGroups(values, footer);
-    List<ParquetFieldReader> fields = schema.getFields().stream().map(groups::topLevel).toList();
+    List<ParquetFieldReader> fields =
+        IntStream.range(0, schema.getFieldCount())
+            .mapToObj(i -> groups.topLevel(schema.getType(i), i))
+            .toList();
     return new Assembler(
         groups
         .new Group(
@@ -106,12 +120,15 @@ final class ParquetRecords implements Format.Records {
 
   private boolean readRow() throws IOException {
     while (rowGroup == null || leftInGroup == 0) {
-      PageReadStore pages = reader.readNextRowGroup();
-      if (pages == null) {
+      rowGroup = null; // Two row groups may not fit in memory.
+      if (nextGroup == endGroup) {
         return false;
       }
-      leftInGroup = pages.getRowCount();
-      rowGroup = columnIo.getRecordReader(pages, assembler);
+      int group = nextGroup++;
+      leftInGroup = reader.getRowGroups().get(group).getRowCount();
+      if (leftInGroup != 0) {
+        rowGroup = columnIo.getRecordReader(reader.readRowGroup(group), assembler);
+      }
     }
     leftInGroup--;
     values.startRecord();

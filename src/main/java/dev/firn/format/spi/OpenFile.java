@@ -58,7 +58,8 @@ public final class OpenFile implements Closeable {
   private @Nullable CharsetDetectingReader decoder;
   private @Nullable PeekableReader text;
   private @Nullable ZipArchive zip;
-  private TypedFields.Adapter typedFields = plain -> plain;
+  private TypedFields.@Nullable Adapter typedFields;
+  private @Nullable BlockShare share;
 
   /**
    * Takes ownership of a stream. Nothing is read from the stream until {@link #start} is called.
@@ -237,8 +238,21 @@ public final class OpenFile implements Closeable {
     typedFields = adapter;
   }
 
-  TypedFields.Adapter typedFields() {
+  TypedFields.@Nullable Adapter typedFields() {
     return typedFields;
+  }
+
+  /**
+   * Asks the file's format to read only a share of its blocks. Returns false, and asks nothing, if
+   * the file is compressed, encrypted or inside an archive.
+   */
+  public boolean offer(BlockShare wanted) {
+    share = stored == null ? null : wanted;
+    return share != null;
+  }
+
+  @Nullable BlockShare share() {
+    return share;
   }
 
   public ZipArchive zip() {

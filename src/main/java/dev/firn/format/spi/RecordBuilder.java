@@ -300,6 +300,10 @@ public final class RecordBuilder {
     return members.text();
   }
 
+  CurrentRow currentRow() {
+    return row;
+  }
+
   public long line() {
     return row.line;
   }

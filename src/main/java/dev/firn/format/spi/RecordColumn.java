@@ -13,7 +13,7 @@ public final class RecordColumn {
   final Header header;
   final ColumnReader reader;
   private final CurrentRow row;
-  private final @Nullable PlainColumnReader plain;
+  final @Nullable PlainColumnReader plain;
   boolean declared;
   long lastRecord;
 

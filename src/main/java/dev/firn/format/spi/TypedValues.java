@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.firn.format.io.BadFileException;
 import dev.firn.job.ReadSettings;
+import dev.firn.schema.infer.PlainColumnReader;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.SuggestedSetting;
 import dev.firn.schema.value.MapValue;
@@ -46,6 +47,9 @@ public final class TypedValues {
   public static final long NANOS = 1;
   public static final long MICROS_PER_DAY = Duration.ofDays(1).toNanos() / MICROS;
 
+  /** The position to pass to {@link #field} for a field that is part of another, or is repeated. */
+  public static final int NESTED = -1;
+
   /**
    * For dates before this day (1 January 1900), Spark 2's calendar and time zone rules differ from
    * those of later versions.
@@ -63,6 +67,12 @@ public final class TypedValues {
   private final ReadSettings.Limits limits;
   private final boolean oldCalendar;
   private final Set<String> jsonColumns = new HashSet<>();
+  private final Set<String> truncatedColumns = new HashSet<>();
+
+  /** The column of each top-level field; empty if an adapter stands between the two. */
+  private List<RecordColumn> columns = List.of();
+
+  private long rowsBefore;
   private long recordSize;
 
   public TypedValues(OpenFile file, RecordBuilder builder, Map<String, String> metadata) {
@@ -96,11 +106,48 @@ public final class TypedValues {
    * takes the record's values in the order of {@code names}.
    */
   public Consumer<@Nullable Object[]> declare(List<String> names, List<Type> types) {
-    return file.typedFields().around(this::declareColumns).declare(names, types);
+    TypedFields.Adapter adapter = file.typedFields();
+    if (adapter != null) {
+      return adapter
+          .around((adapted, ofTypes) -> declareTypes(builder.declare(adapted), adapted, ofTypes))
+          .declare(names, types);
+    }
+    columns = builder.declare(names);
+    return declareTypes(columns, names, types);
   }
 
-  private Consumer<@Nullable Object[]> declareColumns(List<String> names, List<Type> types) {
-    List<RecordColumn> declared = builder.declare(names);
+  /**
+   * Returns the receiver of a primitive field's values. Call this method after {@link #declare}.
+   *
+   * @param position the field's position among those that were declared, or {@link #NESTED}
+   * @param objects adds a value to the record, unless the value has gone straight to its column
+   */
+  public TypedField field(int position, String name, Type type, Consumer<Object> objects) {
+    PlainColumnReader plain =
+        position == NESTED || columns.isEmpty() ? null : columns.get(position).plain;
+    return new TypedField(
+        this,
+        name,
+        type,
+        objects,
+        builder.currentRow(),
+        plain == null ? null : plain.forDeclared(type));
+  }
+
+  /**
+   * Returns which of the file's row groups or stripes to read, which is all of them unless the file
+   * is divided among tasks. Rows keep the numbers that they have in the whole file.
+   */
+  public BlockShare.Range choose(List<BlockShare.Block> blocks) {
+    BlockShare share = file.share();
+    BlockShare.Range range =
+        share == null ? BlockShare.Range.of(blocks, 0, blocks.size()) : share.take(blocks);
+    rowsBefore = range.rowsBefore();
+    return range;
+  }
+
+  private Consumer<@Nullable Object[]> declareTypes(
+      List<RecordColumn> declared, List<String> names, List<Type> types) {
     boolean[] isJson = new boolean[names.size()];
     for (int i = 0; i < declared.size(); i++) {
       isJson[i] = jsonColumns.contains(names.get(i));
@@ -140,7 +187,7 @@ public final class TypedValues {
 
   public void startRecord() {
     resetSize();
-    builder.startRecord(builder.records() + 1);
+    builder.startRecord(rowsBefore + builder.records() + 1);
   }
 
   /**
@@ -188,7 +235,7 @@ public final class TypedValues {
    * @param unit the number of nanoseconds in one unit of {@code value}
    */
   public long micros(long value, long unit, String column) {
-    if (unit == NANOS && value % MICROS != 0) {
+    if (unit == NANOS && value % MICROS != 0 && truncatedColumns.add(column)) {
       file.note(TimeNotes.truncationNote(column));
     }
     return unit == NANOS ? Math.floorDiv(value, MICROS) : Math.multiplyExact(value, unit / MICROS);

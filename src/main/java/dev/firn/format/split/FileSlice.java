@@ -6,6 +6,8 @@ import dev.firn.format.Unpacker;
 import dev.firn.format.compress.Codec;
 import dev.firn.format.csv.CsvFormat;
 import dev.firn.format.json.JsonFormat;
+import dev.firn.format.orc.OrcFormat;
+import dev.firn.format.parquet.ParquetFormat;
 import dev.firn.format.spi.Format;
 import dev.firn.job.ChangeSettings;
 import dev.firn.job.ReadSettings;
@@ -19,7 +21,8 @@ import org.apache.commons.lang3.StringUtils;
 
 /**
  * One of the roughly equal byte ranges into which a large file is split, so that several tasks can
- * read the file in parallel. The task that reads a slice finds the exact record boundaries.
+ * read the file in parallel. The task that reads a slice finds the exact boundaries, which lie
+ * between records of text, row groups of Parquet or stripes of ORC.
  *
  * @param number the position of the slice in the file, counted from 0
  * @param count the number of slices in the file
@@ -30,9 +33,13 @@ public record FileSlice(SourceFile file, int number, int count) implements Seria
    * an OpenPGP message, or a binary format such as Parquet.
    */
   public static boolean isNamedAsCompressed(SourceFile file) {
-    return !Codec.withoutSuffix(file.name()).equals(file.name())
-        || List.of("zip", "gpg", "pgp").contains(extension(file))
+    return isNamedAsPacked(file)
         || Formats.bySettingOrExtension(null, extension(file)).filter(Format::isBinary).isPresent();
+  }
+
+  private static boolean isNamedAsPacked(SourceFile file) {
+    return !Codec.withoutSuffix(file.name()).equals(file.name())
+        || List.of("zip", "gpg", "pgp").contains(extension(file));
   }
 
   public static FileSlice whole(SourceFile file) {
@@ -51,21 +58,36 @@ public record FileSlice(SourceFile file, int number, int count) implements Seria
   }
 
   /**
-   * Returns whether the file's name and the settings allow the file to be split, which only
-   * uncompressed CSV and JSON can be, in a stream without {@code decrypt}. Rescuing rows rules out
-   * splitting, because {@code max_rescued} applies to the whole file. Skipping a footer rules it
-   * out, because every slice would lose its last lines. Setting {@code csv.escape} rules it out
-   * too, because the search for record boundaries does not understand escaped quotes. What a
-   * manifest declares about a file is checked for the whole file.
+   * Returns whether the file's name and the settings allow the file to be split, which only CSV,
+   * JSON, Parquet and ORC can be, if they are not compressed as a whole, in a stream without {@code
+   * decrypt}. Rescuing rows rules out splitting, because {@code max_rescued} applies to the whole
+   * file. What a manifest declares about a file is checked for the whole file.
    */
   public static boolean maySplit(SourceFile file, ReadSettings settings) {
-    return splittableFormat(file, settings).isPresent()
-        && !isNamedAsCompressed(file)
+    return (hasBlocks(file, settings) || maySplitAsText(file, settings))
         && !needsRowNumbers(file, settings)
         && settings.decrypt() == null
         && file.declared() == null
         && (settings.compression() == null || settings.compression().equals(Unpacker.NONE))
-        && !settings.values().errorPolicy().rescues()
+        && !settings.values().errorPolicy().rescues();
+  }
+
+  /** Returns whether the file's name and the settings say that it has row groups or stripes. */
+  static boolean hasBlocks(SourceFile file, ReadSettings settings) {
+    return !isNamedAsPacked(file)
+        && Formats.bySettingOrExtension(settings.format(), extension(file))
+            .filter(format -> format instanceof ParquetFormat || format instanceof OrcFormat)
+            .isPresent();
+  }
+
+  /**
+   * Returns whether the file is text that can be split. Skipping a footer rules that out, because
+   * every slice would lose its last lines. Setting {@code csv.escape} rules it out too, because the
+   * search for record boundaries does not understand escaped quotes.
+   */
+  private static boolean maySplitAsText(SourceFile file, ReadSettings settings) {
+    return splittableFormat(file, settings).isPresent()
+        && !isNamedAsCompressed(file)
         && settings.csv().skipFooter() == 0
         && !needsWholeCsv(file, settings)
         && settings.csv().escape() == null;

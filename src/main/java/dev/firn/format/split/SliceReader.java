@@ -6,32 +6,74 @@ import dev.firn.diagnostics.Failure;
 import dev.firn.format.FileReport;
 import dev.firn.format.FileRowReader;
 import dev.firn.format.io.PrefixedByteRange;
+import dev.firn.format.spi.BlockShare;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.TargetSchema;
 import dev.firn.source.spi.FileChangedException;
 import dev.firn.source.spi.FileOpener;
 import dev.firn.source.spi.FileUnavailableException;
 import dev.firn.source.spi.SourceFile;
+import dev.firn.vector.RowBatch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the rows of one slice of a file, which is the bytes from {@code start} up to {@code end}. A
  * large file is split into slices so that several tasks can read it in parallel.
  *
+ * @param firstId the number from which the ids of the slice's rows count up. In Parquet and ORC, it
+ *     is the number of rows before the slice. In text it is {@code start}: every row takes at least
+ *     one byte, so the ids of different slices cannot overlap.
  * @param prefixLines the number of lines from the start of the file that are parsed before the
  *     slice, only to detect the file's encoding, dialect and header
  */
-public record SliceReader(FileRowReader rows, long start, long end, long prefixLines) {
+public record SliceReader(
+    FileRowReader rows, long start, long end, long firstId, long prefixLines) {
+  /** A file is split only if each row group or stripe takes at most this share of a task's heap. */
+  private static final int BLOCKS_PER_TASK = 2;
+
   /**
-   * Finds the slice's record boundaries and opens a reader on the slice. Neighbouring slices search
-   * the same bytes, and therefore agree on the boundary between them. If the file turns out not to
-   * be splittable, the first slice reads the whole file and the other slices are empty.
+   * Opens a reader on a slice. If the file turns out not to be splittable, the first slice reads
+   * the whole file and the other slices are empty.
+   *
+   * @param batch where {@link FileRowReader#putPlainValuesInto plain values} go, if anywhere
+   * @param taskMemory the heap that each task has, in bytes
    */
   public static SliceReader open(
+      FileOpener source,
+      FileSlice slice,
+      ReadSettings settings,
+      TargetSchema target,
+      @Nullable RowBatch batch,
+      long taskMemory) {
+    if (slice.isWhole() || !FileSlice.hasBlocks(slice.file(), settings)) {
+      SliceReader opened = openBytes(source, slice, settings, target);
+      opened.rows.putPlainValuesInto(batch);
+      return opened;
+    }
+    FileRowReader rows = new FileRowReader(source, slice.file(), settings, target);
+    BlockShare share = new BlockShare(slice.number(), slice.count(), taskMemory / BLOCKS_PER_TASK);
+    rows.putPlainValuesInto(batch);
+    rows.openShare(share);
+    BlockShare.Range blocks = share.taken();
+    long size = slice.file().size();
+    if (blocks == null) {
+      return new SliceReader(rows, 0, share.isFirst() ? size : 0, 0, 0);
+    }
+    // The shares have every row group or stripe once, so the slices' nominal bytes stand for them.
+    long end = slice.isLast() ? size : slice.next().nominalStart();
+    return new SliceReader(rows, slice.nominalStart(), end, blocks.rowsBefore(), 0);
+  }
+
+  /**
+   * Opens a whole file, or finds the record boundaries of a slice of text and opens that.
+   * Neighbouring slices search the same bytes, and therefore agree on the boundary between them.
+   */
+  private static SliceReader openBytes(
       FileOpener source, FileSlice slice, ReadSettings settings, TargetSchema target) {
     SourceFile file = slice.file();
     try {
@@ -39,7 +81,8 @@ public record SliceReader(FileRowReader rows, long start, long end, long prefixL
           slice.isWhole() ? Optional.empty() : readPrefix(source, file, settings, target);
       if (prefix.isEmpty()) {
         return slice.number() == 0
-            ? new SliceReader(new FileRowReader(source, file, settings, target), 0, file.size(), 0)
+            ? new SliceReader(
+                new FileRowReader(source, file, settings, target), 0, file.size(), 0, 0)
             : empty(source, file, settings, target);
       }
       long start = slice.number() == 0 ? 0 : start(source, slice, settings);
@@ -51,7 +94,7 @@ public record SliceReader(FileRowReader rows, long start, long end, long prefixL
       PrefixedByteRange range = new PrefixedByteRange(source, file, before.bytes(), start, end);
       FileRowReader rows = new FileRowReader(range, range.asFile(), settings, target);
       rows.skipRecords(before.records());
-      return new SliceReader(rows, start, end, before.lines());
+      return new SliceReader(rows, start, end, start, before.lines());
     } catch (FileChangedException | FileUnavailableException reportedWhenReadWhole) {
       return empty(source, file, settings, target);
     }
@@ -65,7 +108,7 @@ public record SliceReader(FileRowReader rows, long start, long end, long prefixL
   private static SliceReader empty(
       FileOpener source, SourceFile file, ReadSettings settings, TargetSchema target) {
     PrefixedByteRange empty = new PrefixedByteRange(source, file, new byte[0], 0, 0);
-    return new SliceReader(new FileRowReader(empty, empty.asFile(), settings, target), 0, 0, 0);
+    return new SliceReader(new FileRowReader(empty, empty.asFile(), settings, target), 0, 0, 0, 0);
   }
 
   private static Optional<FilePrefix> readPrefix(

@@ -60,7 +60,9 @@ public record SliceReport(FileReport report, long start, long end, long prefixLi
       if (!(slice.report instanceof FileReport.Read read)) {
         return Optional.empty();
       }
-      merger.add(read.findings(), linesBefore - slice.prefixLines);
+      if (read.records() > 0) {
+        merger.add(read.findings(), linesBefore - slice.prefixLines);
+      }
       linesBefore += slice.lines;
     }
     List<FileReport.Read> reads =
@@ -74,7 +76,7 @@ public record SliceReport(FileReport report, long start, long end, long prefixLi
         .map(
             whole ->
                 new FileReport.Read(
-                    reads.get(0).formats(),
+                    reads.stream().flatMap(read -> read.formats().stream()).distinct().toList(),
                     reads.stream().mapToLong(FileReport.Read::rows).sum(),
                     reads.stream().mapToLong(FileReport.Read::records).sum(),
                     reads.stream().allMatch(FileReport.Read::complete),

@@ -1,4 +1,4 @@
-/** Splits a large text file into byte ranges that several tasks read in parallel. */
+/** Splits a large file into slices that several tasks read in parallel. */
 @NullMarked
 package dev.firn.format.split;
 

@@ -3,7 +3,6 @@ package dev.firn.schema.infer;
 import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.ValueRules;
-import dev.firn.schema.value.NumberScanner;
 import dev.firn.schema.value.ScannedValue;
 import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.ValueKind;
@@ -137,33 +136,42 @@ final class ColumnProfile implements Serializable {
 
   /** Adds a value from a file that declares its column types, such as a Parquet file. */
   void addTyped(Type type, Object value) {
-    ValueKind kind =
-        switch (type.typeId()) {
-          case BOOLEAN -> ValueKind.BOOLEAN;
-          case INTEGER, LONG -> {
-            widenDigits(TypeMerging.LONG_DIGITS, 0);
-            yield NumberScanner.kindOf(((Number) value).longValue());
-          }
-          case FLOAT, DOUBLE -> {
-            // Rules out a decimal column, since no decimal is sure to hold a binary fraction.
-            widenDigits(TypeMerging.MAX_PRECISION, TypeMerging.MAX_PRECISION);
-            yield ValueKind.FRACTION;
-          }
-          case DECIMAL -> {
-            DecimalType decimal = (DecimalType) type;
-            widenDigits(decimal.precision() - decimal.scale(), decimal.scale());
-            yield ValueKind.LONG_FRACTION;
-          }
-          case DATE -> ValueKind.DATE;
-          case TIMESTAMP ->
-              ((TimestampType) type).shouldAdjustToUTC()
-                  ? ValueKind.ZONED_TIMESTAMP
-                  : ValueKind.TIMESTAMP;
-          default -> {
-            hasNestedBigWhole = hasNestedBigWhole || TypeMerging.hasBigWhole(type, value);
-            yield ValueKind.TEXT;
-          }
-        };
+    ValueKind kind = admitTyped(type);
+    if (TypeMerging.hasBigWhole(type, value)) {
+      hasNestedBigWhole |= type.isNestedType();
+      kind = type.isNestedType() ? kind : ValueKind.BIG_WHOLE;
+    }
+    countTyped(kind);
+  }
+
+  /** Makes room for the digits of a declared type, and returns the kind of its usual values. */
+  ValueKind admitTyped(Type type) {
+    return switch (type.typeId()) {
+      case BOOLEAN -> ValueKind.BOOLEAN;
+      case INTEGER, LONG -> {
+        widenDigits(TypeMerging.LONG_DIGITS, 0);
+        yield ValueKind.WHOLE;
+      }
+      case FLOAT, DOUBLE -> {
+        // Rules out a decimal column, since no decimal is sure to hold a binary fraction.
+        widenDigits(TypeMerging.MAX_PRECISION, TypeMerging.MAX_PRECISION);
+        yield ValueKind.FRACTION;
+      }
+      case DECIMAL -> {
+        DecimalType decimal = (DecimalType) type;
+        widenDigits(decimal.precision() - decimal.scale(), decimal.scale());
+        yield ValueKind.LONG_FRACTION;
+      }
+      case DATE -> ValueKind.DATE;
+      case TIMESTAMP ->
+          ((TimestampType) type).shouldAdjustToUTC()
+              ? ValueKind.ZONED_TIMESTAMP
+              : ValueKind.TIMESTAMP;
+      default -> ValueKind.TEXT;
+    };
+  }
+
+  void countTyped(ValueKind kind) {
     counts[kind.ordinal()]++;
     hasUnambiguousValue = true;
   }

@@ -44,6 +44,8 @@ public final class PlainColumnReader {
   /** A longer value is left to the checks on the size of a row. */
   private static final int LONGEST = 64 << 10;
 
+  private final String name;
+  private final TargetSchema schema;
   private final ColumnProfile profile;
   private final LocalFormatResolver formats;
   private final PlainScanner scanner = new PlainScanner();
@@ -66,6 +68,8 @@ public final class PlainColumnReader {
       @Nullable ValueVector vector,
       ColumnProfile profile,
       LocalFormatResolver formats) {
+    this.name = name;
+    this.schema = schema;
     this.profile = profile;
     this.formats = formats;
     this.vector = vector;
@@ -102,6 +106,11 @@ public final class PlainColumnReader {
       case DATE, TIMESTAMP -> hasDatePatterns ? Target.NOTHING : Target.DATE_TIME;
       default -> Target.NOTHING;
     };
+  }
+
+  /** Returns the shortcut for values of a type that the file declares, or null if there is none. */
+  public @Nullable PlainTypedReader forDeclared(Type declared) {
+    return PlainTypedReader.of(name, declared, schema, vector, profile);
   }
 
   /** Reads a value into a row of the vector, and returns true, if the value is plain. */
