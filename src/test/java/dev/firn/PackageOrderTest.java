@@ -39,6 +39,7 @@ class PackageOrderTest {
       write.parquet
       write.spark write.commit
       read
+      read.spark
       read.columnar read.expression read.task
       catalog
       catalog.horizon format.split

@@ -105,9 +105,15 @@ public final class JobLoader {
             StreamSection.read(feed.under(stream), rules, routing, otherEntries);
     StreamSettings defaultSettings = read.apply(defaults, List.of());
     Map<String, StreamSettings> streams = streams(root.section("streams"), defaults, rules, read);
+    streams.forEach(
+        (stream, settings) ->
+            ReaderSection.requireUsable(
+                feed.under(root.section("streams").section(stream).withDefaults(defaults)),
+                settings));
     if (streams.isEmpty()) {
-      // The job lists no streams that could set their own upsert key, so defaults must set it.
+      // The job lists no streams that could complete the defaults, as with an upsert's key.
       StreamSection.requireKey(defaults, defaultSettings);
+      ReaderSection.requireUsable(feed.under(defaults), defaultSettings);
     }
     StreamSection.refuseUnusedUpsertKeys(
         defaults, Stream.concat(Stream.of(defaultSettings), streams.values().stream()).toList());

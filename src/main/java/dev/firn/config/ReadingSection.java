@@ -39,7 +39,8 @@ final class ReadingSection {
 
   static ReadSettings read(
       Section stream, ValueRules values, Routing routing, List<Pattern> otherEntries) {
-    String format = oneOf(stream, "format", Formats.names());
+    ReadSettings.Spark spark = ReaderSection.read(stream);
+    String format = spark == null ? oneOf(stream, "format", Formats.names()) : null;
     return new ReadSettings(
         format,
         oneOf(stream, "compression", Unpacker.compressions()),
@@ -64,7 +65,8 @@ final class ReadingSection {
         routing.columns(),
         DecryptSection.read(stream.section("decrypt")),
         LogSection.read(stream),
-        ChangesSection.read(stream));
+        ChangesSection.read(stream),
+        spark);
   }
 
   /**

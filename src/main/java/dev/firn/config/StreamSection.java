@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class StreamSection {
   private static final int DEFAULT_BATCH_FILES = 50_000;
+
+  /** Spark's reader keeps a plan for each file of a batch, which takes a few hundred kilobytes. */
+  private static final int DEFAULT_SPARK_BATCH_FILES = 200;
+
   private static final long DEFAULT_BATCH_BYTES = 20L << 30;
 
   private enum Mode {
@@ -41,6 +45,7 @@ final class StreamSection {
       Section stream, ServiceRules rules, Routing routing, List<Pattern> otherEntries) {
     stream.allowing(
         ColumnsSection.KEYS
+            + ReaderSection.KEYS
             + ReadingSection.KEYS
             + RulesSection.KEYS
             + "enabled path table pattern exclude failure_files modified_after min_age mode on_rewrite on_duplicate delivery key "
@@ -76,7 +81,12 @@ final class StreamSection {
                 "a date or time such as 2026-10-29 or 2026-10-29T15:00:00Z")
             .orElse(null),
         minAge(stream),
-        stream.count("max_batch_files", 1).orElse(DEFAULT_BATCH_FILES),
+        stream
+            .count("max_batch_files", 1)
+            .orElse(
+                ReaderSection.read(stream) == null
+                    ? DEFAULT_BATCH_FILES
+                    : DEFAULT_SPARK_BATCH_FILES),
         stream
             .value("max_batch_size", ValueParsers::size, "a size such as 500MB")
             .orElse(DEFAULT_BATCH_BYTES),

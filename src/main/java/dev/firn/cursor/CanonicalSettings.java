@@ -59,6 +59,7 @@ final class CanonicalSettings {
         .addIfSet("entry", settings.entry() == null ? null : entry(settings.entry()))
         .addIfSet("pathPattern", settings.pathPattern())
         .addIfSet("decrypt", settings.decrypt() == null ? null : decrypt(settings.decrypt()))
+        .addIfSet("spark", spark(settings.spark()))
         .toString();
   }
 
@@ -87,6 +88,16 @@ final class CanonicalSettings {
     return new Group("Decrypt")
         .add("privateKey", DigestUtils.sha256Hex(decrypt.privateKey().reveal()))
         .add("signer", decrypt.signer());
+  }
+
+  /** Leaves out the values of secret options, which could be guessed from their hash. */
+  private static @Nullable Group spark(ReadSettings.@Nullable Spark spark) {
+    return spark == null
+        ? null
+        : new Group("Spark")
+            .add("format", spark.format())
+            .add("options", spark.options())
+            .add("secrets", spark.secrets().keySet());
   }
 
   private static @Nullable Group log(@Nullable LogSettings log) {

@@ -8,9 +8,12 @@ import dev.firn.format.io.BadFileException;
 import dev.firn.format.log.LogReader;
 import dev.firn.format.spi.Format;
 import dev.firn.format.spi.OpenFile;
+import dev.firn.format.spi.ParsingOpener;
 import dev.firn.format.spi.RecordBuilder;
 import dev.firn.job.ChangeSettings;
 import dev.firn.job.LogSettings;
+import dev.firn.job.ReadSettings;
+import dev.firn.source.spi.FileOpener;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -27,8 +30,16 @@ record EntryFormat(String name, Format.Records records) {
    * @param fromFolders the values that the file's path gives to columns
    */
   static EntryFormat open(
-      OpenFile file, RecordBuilder builder, String path, Map<String, String> fromFolders)
+      OpenFile file,
+      RecordBuilder builder,
+      FileOpener source,
+      String path,
+      Map<String, String> fromFolders)
       throws IOException {
+    ReadSettings.Spark spark = file.settings().spark();
+    if (spark != null) {
+      return new EntryFormat(spark.format(), ((ParsingOpener) source).parse(file, builder));
+    }
     LogSettings log = file.settings().log();
     ChangeSettings changes = file.settings().changes();
     if (log != null) {

@@ -4,6 +4,8 @@ import dev.firn.format.spi.Format;
 import dev.firn.format.spi.OpenFile;
 import dev.firn.format.spi.RecordBuilder;
 import dev.firn.schema.infer.FileFindings;
+import dev.firn.source.spi.FileOpener;
+import dev.firn.source.spi.SourceFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -26,7 +28,9 @@ public final class EntryReader implements Closeable {
   private final @Nullable String format;
   private final Format.Records records;
 
-  public EntryReader(OpenFile openFile, RecordBuilder builder, String path) throws IOException {
+  public EntryReader(OpenFile openFile, RecordBuilder builder, FileOpener source, SourceFile file)
+      throws IOException {
+    String path = source.relativePath(file);
     this.openFile = openFile;
     this.builder = builder;
     if (openFile.settings().pathColumns()) {
@@ -37,7 +41,9 @@ public final class EntryReader implements Closeable {
           .ifPresent(fromFolders::putAll);
     }
     EntryFormat found =
-        openFile.head().isEmpty() ? null : EntryFormat.open(openFile, builder, path, fromFolders);
+        openFile.head().isEmpty()
+            ? null
+            : EntryFormat.open(openFile, builder, source, path, fromFolders);
     if (found == null) {
       Formats.checkEmpty(openFile.name(), openFile.settings());
     }

@@ -40,7 +40,6 @@ public final class FileRowReader implements AutoCloseable {
 
   private final FileOpener source;
   private final SourceFile file;
-  private final String path;
   private final ReadSettings settings;
   private final TargetSchema target;
   private final ManifestCheck manifest;
@@ -74,7 +73,6 @@ public final class FileRowReader implements AutoCloseable {
       FileOpener source, SourceFile file, ReadSettings settings, TargetSchema target) {
     this.source = source;
     this.file = file;
-    this.path = source.relativePath(file);
     this.settings = settings;
     this.target = target;
     this.manifest = new ManifestCheck(source, file);
@@ -259,7 +257,7 @@ public final class FileRowReader implements AutoCloseable {
     if (batch != null) {
       builder.putPlainValuesInto(batch);
     }
-    entry = new EntryReader(openFile, builder, path);
+    entry = new EntryReader(openFile, builder, source, file);
   }
 
   private void finishEntry(EntryReader done) {

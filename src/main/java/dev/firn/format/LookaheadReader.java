@@ -98,9 +98,7 @@ final class LookaheadReader implements Closeable {
       if (++entryNumber == wanted) {
         entry =
             new EntryReader(
-                openFile,
-                new RecordBuilder(target, file, openFile, null),
-                source.relativePath(file));
+                openFile, new RecordBuilder(target, file, openFile, null), source, file);
         ended = false;
       }
     }

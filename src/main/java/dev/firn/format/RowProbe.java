@@ -16,6 +16,10 @@ public enum RowProbe {
 
   /** Reads the start of a file. A failure of the storage is thrown. */
   public static RowProbe of(FileOpener source, SourceFile file, ReadSettings settings) {
+    if (settings.spark() != null) {
+      // Only a Spark job could tell more.
+      return file.size() > 0 ? HAS_ROWS : EMPTY;
+    }
     TargetSchema noColumns = new TargetSchema(List.of(), HeaderMapping.NONE, settings.values());
     try (FileRowReader reader = new FileRowReader(source, file.asListed(), settings, noColumns)) {
       if (reader.trialRead(1) instanceof FileReport.Read read) {

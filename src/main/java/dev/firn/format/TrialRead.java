@@ -46,7 +46,7 @@ record TrialRead(FileOpener source, SourceFile file, ReadSettings settings) {
 
   private Optional<HoldReason> firstHoldReason(OpenFile openFile, RecordBuilder builder)
       throws IOException {
-    try (EntryReader entry = new EntryReader(openFile, builder, source.relativePath(file))) {
+    try (EntryReader entry = new EntryReader(openFile, builder, source, file)) {
       while (!builder.isCertainToBeHeld() && entry.next()) {
         builder.finishRecord();
       }

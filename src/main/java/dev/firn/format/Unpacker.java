@@ -140,6 +140,9 @@ public final class Unpacker implements Closeable {
   public @Nullable OpenFile next() throws IOException {
     for (OpenFile openFile = nextCandidate(); openFile != null; openFile = nextCandidate()) {
       openFile.start();
+      if (context.settings().spark() != null) {
+        return openFile; // Spark unpacks the file itself.
+      }
       int layers = decompress(openFile);
       Archive archive = asArchive(openFile);
       if (archive != null) {

@@ -1,5 +1,6 @@
 package dev.firn.job;
 
+import dev.firn.diagnostics.Secret;
 import dev.firn.schema.rules.ValueRules;
 import java.io.Serializable;
 import java.util.Map;
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param decrypt null if the files are not encrypted
  * @param log null unless the files are access logs
  * @param changes null unless the files are the full load of a table and its changes
+ * @param spark null unless a Spark data source parses the files, in which case {@code format} is
+ *     null
  */
 public record ReadSettings(
     @Nullable String format,
@@ -44,7 +47,8 @@ public record ReadSettings(
     @Nullable PathPattern pathPattern,
     @Nullable DecryptSettings decrypt,
     @Nullable LogSettings log,
-    @Nullable ChangeSettings changes)
+    @Nullable ChangeSettings changes,
+    @Nullable Spark spark)
     implements Serializable {
 
   public ReadSettings withValues(ValueRules others) {
@@ -74,7 +78,21 @@ public record ReadSettings(
         pathPattern,
         decrypt,
         log,
-        changes);
+        changes,
+        spark);
+  }
+
+  /**
+   * The settings of {@code reader: spark}. The keys of both maps ignore letter case.
+   *
+   * @param format the name of a Spark data source
+   * @param secrets the options whose names suggest a password, a key or a token
+   */
+  public record Spark(String format, Map<String, String> options, Map<String, Secret> secrets)
+      implements Serializable {
+    public boolean isOn(String option) {
+      return Boolean.parseBoolean(options.get(option));
+    }
   }
 
   /**

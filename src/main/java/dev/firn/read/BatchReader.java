@@ -8,6 +8,7 @@ import dev.firn.job.ReadSettings;
 import dev.firn.job.SourceSettings;
 import dev.firn.read.expression.RowExpressions;
 import dev.firn.read.expression.RowProgram;
+import dev.firn.read.spark.SparkFiles;
 import dev.firn.read.task.TaskRunner;
 import dev.firn.schema.TargetSchema;
 import dev.firn.source.spi.SourceFile;
@@ -47,6 +48,7 @@ public final class BatchReader implements InferenceReader {
   private final Supplier<SparkSession> spark;
   private final TaskRunner taskRunner;
   private final SourceSettings source;
+  private final SparkFiles sparkFiles;
 
   /** The files that must be read whole, because reading them in slices has failed. */
   private final Set<SourceFile> unsplittable = ConcurrentHashMap.newKeySet();
@@ -58,6 +60,7 @@ public final class BatchReader implements InferenceReader {
     this.spark = spark;
     this.taskRunner = taskRunner;
     this.source = source;
+    this.sparkFiles = new SparkFiles(spark, source);
   }
 
   /**
@@ -147,7 +150,16 @@ public final class BatchReader implements InferenceReader {
                 allowSlices
                     && FileSlice.maySplit(file, plan.settings())
                     && !unsplittable.contains(file));
-    return new BatchScan(spark, taskRunner, files, splits, groups.size() > 1, plan, progress);
+    return new BatchScan(
+        spark, taskRunner, files, splits, groups.size() > 1, withSparkFiles(plan, files), progress);
+  }
+
+  private ReadPlan withSparkFiles(ReadPlan plan, List<SourceFile> files) {
+    ReadSettings.Spark reader = plan.settings().spark();
+    return reader == null
+        ? plan
+        : plan.withSparkFiles(
+            sparkFiles.plan(files, reader, plan.target(), taskRunner.capacity().tasks()));
   }
 
   /**

@@ -127,9 +127,12 @@ public final class BatchScan implements AutoCloseable {
     return taskRunner instanceof LocalTaskRunner && !needsSparkSql();
   }
 
-  /** Expressions depend on Spark's SQL settings, which a task receives only as part of a query. */
+  /**
+   * Expressions and data sources depend on Spark's SQL settings, which a task receives only as part
+   * of a query.
+   */
   private boolean needsSparkSql() {
-    return plan.program() != null;
+    return plan.program() != null || plan.settings().spark() != null;
   }
 
   /**

@@ -3,10 +3,12 @@ package dev.firn.read;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.SourceSettings;
 import dev.firn.read.expression.RowProgram;
+import dev.firn.read.spark.SparkFile;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.rules.UpsertSettings;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *     planned again.
  * @param largestRow the size in bytes above which a row causes its file to be held
  * @param taskMemory the heap that each task has, in bytes
+ * @param sparkFiles under {@code reader: spark}, the plan for each file by its URL
  */
 record ReadPlan(
     SourceSettings source,
@@ -31,8 +34,26 @@ record ReadPlan(
     @Nullable RowProgram program,
     boolean allOrNothing,
     long largestRow,
-    long taskMemory)
+    long taskMemory,
+    Map<String, SparkFile> sparkFiles)
     implements Serializable {
+  ReadPlan(
+      SourceSettings source,
+      ReadSettings settings,
+      TargetSchema target,
+      BatchStamp stamp,
+      @Nullable RowProgram program,
+      boolean allOrNothing,
+      long largestRow,
+      long taskMemory) {
+    this(source, settings, target, stamp, program, allOrNothing, largestRow, taskMemory, Map.of());
+  }
+
+  ReadPlan withSparkFiles(Map<String, SparkFile> files) {
+    return new ReadPlan(
+        source, settings, target, stamp, program, allOrNothing, largestRow, taskMemory, files);
+  }
+
   /**
    * Returns the positions of the upsert's key columns in an output row. The array is empty if the
    * stream is not an upsert, or if the rows will not be written to a table.

@@ -8,8 +8,10 @@ import dev.firn.format.split.FileSlice;
 import dev.firn.format.split.SliceReader;
 import dev.firn.format.split.SliceReport;
 import dev.firn.job.SourceSettings;
+import dev.firn.read.spark.SparkFile;
 import dev.firn.schema.infer.CatalogTypeCheck;
 import dev.firn.source.Sources;
+import dev.firn.source.spi.FileOpener;
 import dev.firn.source.spi.Source;
 import dev.firn.vector.RowBatch;
 import dev.firn.vector.ValueVector;
@@ -123,9 +125,11 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
   }
 
   private SliceReader startSlice(FileSlice slice) {
+    SparkFile bySpark = plan.sparkFiles().get(slice.file().url());
+    FileOpener opener =
+        bySpark == null ? prefetcher : bySpark.opener(slice.file(), source, prefetcher);
     SliceReader rows =
-        SliceReader.open(
-            prefetcher, slice, plan.settings(), plan.target(), batch, plan.taskMemory());
+        SliceReader.open(opener, slice, plan.settings(), plan.target(), batch, plan.taskMemory());
     row.startFile(slice.file(), rows.firstId());
     keptRows = 0;
     if (split.groupStarts().contains(finishedSlices)) {

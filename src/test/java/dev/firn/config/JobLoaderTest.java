@@ -66,6 +66,17 @@ class JobLoaderTest {
   }
 
   @Test
+  void sparksOptionsKeepAnEmptyValueAndHideASecret() {
+    Job job =
+        load(
+            LOCAL
+                + "defaults: {reader: spark, encoding: UTF-8, options: {quote: '', apiKey: hunter2}}\n"
+                + "streams: {a: {format: CSV, encoding: null}, b: {reader: firn, options: null}}");
+    assertThat(job.streams().get("a").reading().spark())
+        .hasToString("Spark[format=csv, options={quote=}, secrets={apiKey=****}]");
+  }
+
+  @Test
   void flagsOverrideTheFile() {
     Job job =
         load(
@@ -224,6 +235,13 @@ class JobLoaderTest {
       streams: {a: {mode: upsert}}                     > streams.a.key is missing
       streams: {a: {key: id, delete_when: gone}}       > streams.a.delete_when applies only with mode: upsert
       defaults: {order_by: at}                         > defaults.order_by applies only with mode: upsert
+      defaults: {reader: spark}                        > defaults.format must name a Spark data source
+      defaults: {options: {header: true}}              > defaults.options applies only with reader: spark
+      defaults: {reader: spark, format: xml}           > defaults.options.rowTag is missing
+      streams: {a: {reader: spark, format: csv, csv: {header: true}}} > streams.a.csv is a setting of firn's reader
+      defaults: {reader: spark, options: {PathGlobFilter: x}}         > firn chooses the files
+      defaults: {reader: spark, options: {ignoreCorruptFiles: true}}  > as loaded without its rows
+      defaults: {reader: spark, options: {samplingRatio: 0.1}}        > outside the sample
       watch: {interval: 0s}                            > watch.interval must be a length of time
       defaults: {pattern: '('}                         > must be a regular expression
       defaults: {max_batch_files: 0}                   > at least 1, not "0"

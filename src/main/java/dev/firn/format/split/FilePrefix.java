@@ -43,7 +43,7 @@ record FilePrefix(byte[] bytes, long records, long lines) {
         return Optional.empty();
       }
       RecordBuilder builder = new RecordBuilder(target, file, openFile, null);
-      try (EntryReader entry = new EntryReader(openFile, builder, source.relativePath(file))) {
+      try (EntryReader entry = new EntryReader(openFile, builder, source, file)) {
         boolean more = entry.next();
         boolean sufficient =
             more

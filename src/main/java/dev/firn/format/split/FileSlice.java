@@ -64,7 +64,8 @@ public record FileSlice(SourceFile file, int number, int count) implements Seria
    * file. What a manifest declares about a file is checked for the whole file.
    */
   public static boolean maySplit(SourceFile file, ReadSettings settings) {
-    return (hasBlocks(file, settings) || maySplitAsText(file, settings))
+    return settings.spark() == null
+        && (hasBlocks(file, settings) || maySplitAsText(file, settings))
         && !needsRowNumbers(file, settings)
         && settings.decrypt() == null
         && file.declared() == null

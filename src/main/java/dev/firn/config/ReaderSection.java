@@ -1,0 +1,138 @@
+package dev.firn.config;
+
+import dev.firn.diagnostics.Secret;
+import dev.firn.job.OnDuplicate;
+import dev.firn.job.ReadSettings;
+import dev.firn.job.StreamSettings;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a stream's {@code reader}, and the {@code format} and {@code options} of Spark's. */
+final class ReaderSection {
+  static final String KEYS = "reader options ";
+
+  private static final List<String> ONLY_FOR_FIRN =
+      List.of(
+          "compression",
+          "encoding",
+          "csv",
+          "json",
+          "xml",
+          "excel",
+          "fixed_width",
+          "entry",
+          "decrypt",
+          "log",
+          "changes");
+  private static final Set<String> CHOOSE_FILES =
+      Set.of(
+          "path",
+          "paths",
+          "basepath",
+          "pathglobfilter",
+          "modifiedbefore",
+          "modifiedafter",
+          "recursivefilelookup",
+          "ignoreextension");
+  private static final Set<String> SKIP_FILES = Set.of("ignorecorruptfiles", "ignoremissingfiles");
+  private static final Pattern SECRET_NAME =
+      Pattern.compile(
+          "secret|passw|passphrase|token|credential|(access|account|api|encryption|private)[._-]?key");
+
+  private enum Reader {
+    FIRN,
+    SPARK
+  }
+
+  private ReaderSection() {}
+
+  /** Returns the settings of Spark's reader, or null if the stream uses firn's. */
+  static ReadSettings.@Nullable Spark read(Section stream) {
+    if (stream.choice("reader", Reader.class, "firn or spark").orElse(Reader.FIRN) == Reader.FIRN) {
+      return null;
+    }
+    Section given = stream.section("options");
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, Secret> secrets = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (String key : given.keys()) {
+      if (SECRET_NAME.matcher(key.toLowerCase(Locale.ROOT)).find()) {
+        given.secret(key).ifPresent(secret -> secrets.put(key, secret));
+      } else if (given.has(key) || given.isEmptyText(key)) {
+        String value = given.text(key).orElse("");
+        refuseIfItSkips(given, key, value);
+        options.put(key, value);
+      }
+    }
+    String format = stream.text("format").orElse("");
+    // Spark finds a short name in any case, but a class only by its exact name.
+    return new ReadSettings.Spark(
+        format.contains(".") ? format : format.toLowerCase(Locale.ROOT), options, secrets);
+  }
+
+  private static void refuseIfItSkips(Section options, String key, String value) {
+    String name = key.toLowerCase(Locale.ROOT);
+    if (CHOOSE_FILES.contains(name)) {
+      throw options.problem(
+          key,
+          "cannot be set, as firn chooses the files that Spark reads. Remove it, and use the stream's path, pattern, exclude or modified_after.");
+    }
+    if (SKIP_FILES.contains(name) && !value.equalsIgnoreCase("false")) {
+      throw options.problem(
+          key,
+          "would record a file as loaded without its rows. Remove it: firn holds a file that Spark cannot read, and loads the others.");
+    }
+    if (name.equals("samplingratio") && !value.matches("1(\\.0*)?")) {
+      throw options.problem(
+          key, "would lose the fields that only the rows outside the sample have. Remove it.");
+    }
+  }
+
+  /**
+   * Throws a user error if an enabled stream lacks a setting that its reader needs, or has one that
+   * its reader would not obey.
+   */
+  static void requireUsable(Section stream, StreamSettings settings) {
+    ReadSettings.Spark spark = settings.reading().spark();
+    if (!settings.enabled()) {
+      return;
+    }
+    if (spark == null) {
+      if (stream.has("options")) {
+        throw stream.problem(
+            "options",
+            "applies only with reader: spark. Set that reader, or remove this key from the stream.");
+      }
+      return;
+    }
+    if (spark.format().isEmpty() || spark.format().equals("auto")) {
+      throw stream.problem(
+          "format",
+          "must name a Spark data source, as reader: spark detects no format. Set it to csv, json, parquet, orc, avro, xml, text, or one from --jars.");
+    }
+    if (spark.format().equals("xml") && !spark.options().containsKey("rowTag")) {
+      throw stream
+          .section("options")
+          .missing("rowTag", "Name the element that holds one row, as in rowTag: order.");
+    }
+    ONLY_FOR_FIRN.forEach(key -> refuseOnlyForFirn(stream, key));
+    refuseOnlyForFirn(stream.section("limits"), "expansion");
+    if (settings.onDuplicate() != OnDuplicate.LOAD && stream.has("delivery")) {
+      throw stream.problem(
+          "on_duplicate",
+          "cannot compare deliveries under reader: spark. Remove it, or use firn's reader.");
+    }
+  }
+
+  private static void refuseOnlyForFirn(Section section, String key) {
+    if (section.has(key)) {
+      throw section.problem(
+          key,
+          "is a setting of firn's reader, and this stream has reader: spark. Give Spark's own option under options instead, and remove this key. If it comes from defaults, set it to null in this stream.");
+    }
+  }
+}

@@ -1,0 +1,196 @@
+package dev.firn.read;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
+import dev.firn.cli.InProcess;
+import dev.firn.sync.report.StreamSummary;
+import dev.firn.testing.AvroFiles;
+import dev.firn.testing.FaultProxy;
+import dev.firn.testing.Packs;
+import dev.firn.testing.Programs;
+import dev.firn.testing.RestCatalog;
+import dev.firn.testing.Shop;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Loads files from S3 with {@code reader: spark}. */
+class SparkReaderIT {
+  @AutoClose private final Shop shop = new Shop();
+
+  private static String reader(String format, String options) {
+    return "defaults={reader: spark, format: %s, options: {%s}}".formatted(format, options);
+  }
+
+  private static void assertHeld(StreamSummary summary, Map<String, String> reasons) {
+    assertThat(summary.held()).hasSameSizeAs(reasons);
+    summary
+        .held()
+        .forEach(
+            (url, why) ->
+                assertThat(why.reason())
+                    .contains(reasons.get(url.substring(url.lastIndexOf('/') + 1)))
+                    .doesNotContain("firn://"));
+  }
+
+  private List<Object> rows(String columns) {
+    return shop.query("SELECT concat_ws('|', %s) FROM orders ORDER BY id".formatted(columns));
+  }
+
+  @Test
+  void everyNameLoadsOnceWithItsOwnHeaderAndOnlyBadFilesAreHeld() {
+    String csv = reader("csv", "header: true, inferSchema: true");
+    List<String> names =
+        List.of("_north.csv", "r[1].csv", "r1.csv", "*", "a{b,c} %20:é.csv", "x=1/a.csv");
+    names.forEach(name -> shop.put("orders/" + name, "id,zip\n" + names.indexOf(name) + ",007\n"));
+    shop.put("orders/turned.CSV.GZ", Packs.compress("gz", Packs.bytes("zip,id\nAB1,6\n")));
+    shop.put("orders/header.csv", "id,zip\n");
+    shop.put("orders/nothing.csv", "");
+    shop.put("orders/long.csv", "id,zip\n7,1,surplus\n");
+    shop.put("orders/latin.csv", "id,zip\n8,é\n".getBytes(ISO_8859_1));
+    shop.put("orders/packed.csv", Packs.compress("gz", Packs.bytes("id\n9\n")));
+    shop.put("orders/all.zip", Packs.zip("a.csv", "id\n9\n"));
+
+    assertHeld(
+        shop.sync(csv),
+        Map.of(
+            "long.csv", "7,1,surplus",
+            "latin.csv", "not valid UTF-8",
+            "packed.csv", "compressed with gzip",
+            "all.zip", "archive"));
+    assertThat(shop.columns()).containsExactlyInAnyOrder("id int", "zip string", "x long");
+    assertThat(rows("id, zip, x"))
+        .containsExactly("0|007", "1|007", "2|007", "3|007", "4|007", "5|007|1", "6|AB1");
+    assertThat(RestCatalog.column(shop.admin, "orders", "_source_file"))
+        .containsAll(
+            names.stream().map(name -> "s3://" + shop.bucket + "/data/orders/" + name).toList());
+    assertThat(shop.sync(csv).filesLoaded()).isZero();
+
+    shop.put("orders/wider.csv", "id,zip,paid\n5000000000,010,true\n");
+    assertThat(shop.firn("sync --json --dry-run", csv).stream("orders")).contains(entry("rows", 1));
+    assertThat(shop.sync(csv).rows()).isEqualTo(1);
+    assertThat(shop.columns()).contains("id long", "paid boolean");
+    assertThat(rows("id, zip")).hasSize(8).endsWith("5000000000|010");
+    assertThat(shop.firn("verify", csv).code()).isZero();
+  }
+
+  @Test
+  void jsonIsUpsertedWithExpressionsAndAFieldWithoutValuesDecidesNoType() {
+    String[] settings = {
+      reader("json", ""),
+      "defaults={mode: upsert, key: id, partition_by: kind, rename: {sort: kind}, where: id > 0, computed: {twice: 2 * id}}"
+    };
+    shop.put("orders/a.json", "{'id':1,'sort':'a','n':null,'o':{'x':null,'l':[]}}\n{'id':0}");
+    shop.put("orders/b.json", "{'id':2,'sort':'b','n':1.5,'o':{'x':3,'l':[4]}}");
+    shop.put("orders/joined.json", "{\"id\":3}{\"id\":4}");
+    shop.put("orders/cut.json", "{\"id\":5}\n{\"id\":");
+
+    assertHeld(
+        shop.sync(settings),
+        Map.of("joined.json", "only 1 record", "cut.json", "cannot read the file as json"));
+    shop.put("orders/c.json", "{'id':2,'sort':'c','o':{'x':5,'y':'new'}}");
+    shop.sync(settings);
+
+    assertThat(shop.columns()).contains("n double");
+    assertThat(rows("twice, kind, to_json(o)"))
+        .containsExactly("2|a|{\"l\":[]}", "4|c|{\"x\":5,\"y\":\"new\"}");
+  }
+
+  @Test
+  void sparksTypesAreStoredIntactOrHeld(@TempDir Path folder) throws IOException {
+    String all =
+        "1Y id, 2S small, 1.5F f, 12345678901234567890.12BD amount, DATE'1500-01-02' day, TIMESTAMP_NTZ'2026-01-02 03:04:05.678901' wall, TIMESTAMP'2026-01-02 03:04:05Z' at, X'00FF' bytes, map('k', array(named_struct('n', 3Y))) deep";
+    Map<String, String> files = Map.of("a", all, "b", "2 id, INTERVAL 1 DAY took");
+    for (String name : files.keySet()) {
+      InProcess.spark()
+          .get()
+          .sql("SELECT " + files.get(name))
+          .write()
+          .parquet(folder.resolve(name).toString());
+      try (Stream<Path> parts = Files.list(folder.resolve(name))) {
+        Path part = parts.filter(file -> file.toString().endsWith(".parquet")).findFirst().get();
+        shop.put("orders/" + name, Files.readAllBytes(part));
+      }
+    }
+    shop.put("orders/c", "not Parquet at all");
+
+    assertHeld(
+        shop.sync(reader("parquet", "")), Map.of("b", "interval day", "c", "not a Parquet file"));
+    assertThat(shop.columns())
+        .startsWith("id int", "small int", "f float", "amount decimal(22,2)", "day date")
+        .contains("wall timestamp", "at timestamptz", "bytes binary");
+    assertThat(rows("id, small, f, amount, day, wall, at, hex(bytes), to_json(deep)"))
+        .containsExactly(
+            "1|2|1.5|12345678901234567890.12|1500-01-02|2026-01-02 03:04:05.678901|2026-01-02 03:04:05|00FF|{\"k\":[{\"n\":3}]}");
+  }
+
+  @Test
+  void anAvroFileThatIsCutOffIsHeldAndARewrittenOneIsReplaced() {
+    String[] settings = {reader("avro", ""), "defaults.on_rewrite=replace"};
+    byte[] avro = AvroFiles.of("null", "{'name':'id','type':'long'}", "{'id':1}", "{'id':2}");
+    shop.put("orders/whole", avro);
+    shop.put("orders/cut.avro", Arrays.copyOf(avro, avro.length - 17));
+    assertHeld(shop.sync(settings), Map.of("cut.avro", "cut off"));
+    assertThat(shop.ids()).containsExactlyInAnyOrder(1L, 2L);
+
+    shop.put("orders/whole", AvroFiles.of("snappy", "{'name':'id','type':'long'}", "{'id':3}"));
+    shop.sync(settings);
+    assertThat(shop.ids()).containsExactly(3L);
+  }
+
+  @Test
+  void xmlIsHeldIfSparkWouldMissRows() {
+    shop.put("orders/a.xml", "<all><r id='1'><a><b>x</b></a></r><r id='2'></r></all>");
+    shop.put("orders/none.xml", "<all/>");
+    shop.put("orders/other.xml", "<all><row id='3'></row></all>");
+    shop.put("orders/cut.xml", "<all><r id='4'></r><");
+
+    assertHeld(
+        shop.sync(reader("xml", "rowTag: r, attributePrefix: at_"), "defaults.rename.at_id=id"),
+        Map.of("other.xml", "No element is named <r>", "cut.xml", ""));
+    assertThat(rows("id, a.b")).containsExactly("1|x", "2");
+  }
+
+  @Test
+  void aFileThatIsReplacedAfterSparkHasReadItLoadsOnlyAsItsNewVersion() {
+    shop.upload("a.csv", 1);
+    String csv = reader("csv", "header: true");
+    shop.sync(csv);
+    shop.upload("b.csv", 2);
+    AtomicBoolean replaced = new AtomicBoolean();
+    try (FaultProxy source = new FaultProxy(shop.minio.endpoint())) {
+      source.interfere(
+          exchange -> {
+            if (exchange.request().method().equals("HEAD") && !replaced.getAndSet(true)) {
+              shop.upload("b.csv", 3);
+            }
+          });
+      shop.sync(csv, "source.endpoint=" + source.endpoint());
+    }
+    shop.sync(csv);
+
+    assertThat(replaced).isTrue();
+    assertThat(shop.ids()).containsExactlyInAnyOrder("1", "3");
+  }
+
+  @Test
+  void aDataSourceThatIsMissingOrIgnoresTheFileLoadsNothing() {
+    shop.upload("a.csv", 1);
+    assertThat(shop.firn("sync", reader("nosuch", "")).expect(2).toString())
+        .contains("data source nosuch", "--jars");
+
+    Programs.Output jdbc =
+        shop.firn("sync", reader("jdbc", "url: 'jdbc:sqlite::memory:', query: SELECT 1 id"));
+    assertThat(jdbc.toString()).contains("did not open the file");
+  }
+}
