@@ -13,6 +13,9 @@ public final class BytesVector extends ValueVector {
   /** A larger array was needed for an unusual value, and is not kept for the next batch. */
   private static final int LARGEST_KEPT = 8 << 20;
 
+  /** Shared bytes count once towards a batch's size, but a plain page has them for every row. */
+  private static final int LONGEST_SHARED = 1 << 10;
+
   private byte[] bytes = new byte[0];
   private int used;
   private int generation;
@@ -64,6 +67,7 @@ public final class BytesVector extends ValueVector {
   /** Acts like {@link #putBytes}, but shares the bytes of the row before if they are equal. */
   public void putBytesOrRepeat(int row, byte[] value, int start, int length) {
     if (row > 0
+        && length <= LONGEST_SHARED
         && present[row - 1]
         && lengths[row - 1] == length
         && Arrays.equals(

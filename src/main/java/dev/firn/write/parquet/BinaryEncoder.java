@@ -5,6 +5,7 @@ import dev.firn.vector.ValueVector;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
+import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,9 @@ final class BinaryEncoder implements ValueEncoder {
    */
   private static final int LONGEST_STATISTIC = 256;
 
+  /** The most bytes by which a page may grow when its indexes are turned into plain values. */
+  private static final int LARGEST_EXPANSION = 4 << 20;
+
   private final int dictionaryBytes;
 
   /** Null once the dictionary has been given up. */
@@ -28,6 +32,10 @@ final class BinaryEncoder implements ValueEncoder {
   private int usedEntryCount;
   private int[] indexes = {};
   private int count;
+
+  /** Whether the dictionary is full, but this page repeats long values and cannot do without it. */
+  private boolean mustEndPage;
+
   private final ByteSink plain = new ByteSink();
 
   /**
@@ -72,8 +80,11 @@ final class BinaryEncoder implements ValueEncoder {
       indexes[count + i] = index;
     }
     count += added;
-    if (entries.plain().size() > dictionaryBytes) {
-      giveUp(entries);
+    if (entries.plain().size() > dictionaryBytes && !mustEndPage) {
+      mustEndPage = plainBytes(entries) - entries.plain().size() > LARGEST_EXPANSION;
+      if (!mustEndPage) {
+        giveUp(entries);
+      }
     }
   }
 
@@ -121,7 +132,9 @@ final class BinaryEncoder implements ValueEncoder {
 
   @Override
   public long pageBytes() {
-    return plain.size() + (long) count * Integer.BYTES;
+    return mustEndPage
+        ? ParquetProperties.DEFAULT_PAGE_SIZE
+        : plain.size() + (long) count * Integer.BYTES;
   }
 
   @Override
@@ -133,6 +146,7 @@ final class BinaryEncoder implements ValueEncoder {
 
   @Override
   public boolean endPage(ByteSink page, Statistics<?> statistics, ColumnMetrics metrics) {
+    mustEndPage = false;
     if (dictionary != null && count > 0 && usedEntryCount == 0 && !savesSpace(dictionary)) {
       giveUp(dictionary);
     }
@@ -161,12 +175,16 @@ final class BinaryEncoder implements ValueEncoder {
   }
 
   private boolean savesSpace(BinaryDictionary entries) {
-    long plainBytes = 0;
-    for (int i = 0; i < count; i++) {
-      plainBytes += Integer.BYTES + entries.length(indexes[i]);
-    }
     return DictionaryIndexes.saveSpace(
-        count, entries.entries(), entries.plain().size(), plainBytes);
+        count, entries.entries(), entries.plain().size(), plainBytes(entries));
+  }
+
+  private long plainBytes(BinaryDictionary entries) {
+    long bytes = 0;
+    for (int i = 0; i < count; i++) {
+      bytes += Integer.BYTES + entries.length(indexes[i]);
+    }
+    return bytes;
   }
 
   private void addBounds(byte[] bytes, Statistics<?> statistics, ColumnMetrics metrics) {

@@ -156,8 +156,16 @@ final class ColumnMetrics {
     }
     int length =
         mode instanceof MetricsModes.Truncate truncate ? truncate.length() : Integer.MAX_VALUE;
-    all.lowerBounds().put(id, truncateLower(lower, length));
+    all.lowerBounds().put(id, readable(truncateLower(lower, length)));
     Optional.ofNullable(truncateUpper(upper, length))
-        .ifPresent(bound -> all.upperBounds().put(id, bound));
+        .ifPresent(bound -> all.upperBounds().put(id, readable(bound)));
+  }
+
+  /**
+   * Replaces the bytes of a string that are not UTF-8, as Iceberg's writer does. Iceberg could not
+   * plan a filter on the column otherwise.
+   */
+  private ByteBuffer readable(ByteBuffer bound) {
+    return isString() ? toBuffer(UTF_8.decode(bound.duplicate()).toString()) : bound;
   }
 }
