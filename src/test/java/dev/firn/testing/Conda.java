@@ -32,6 +32,19 @@ public final class Conda {
     return programs("shell", List.of("jq", "shellcheck"));
   }
 
+  /** Returns a Python that has pyarrow, DuckDB, Polars, and PyIceberg with its SQL catalog. */
+  public static Path pythonWithReaders() {
+    List<String> packages =
+        List.of(
+            "python=3.13",
+            "pyarrow=25",
+            "python-duckdb=1.5",
+            "polars=1.44",
+            "pyiceberg=0.11",
+            "sqlalchemy");
+    return programs("readers", packages).resolve("python");
+  }
+
   /**
    * Returns an environment's folder, creating the environment if necessary. Returns empty if it
    * does not exist and micromamba is not on the PATH.
