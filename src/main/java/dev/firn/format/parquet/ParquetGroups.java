@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.io.api.Converter;
 import org.apache.parquet.io.api.GroupConverter;
@@ -39,13 +40,17 @@ final class ParquetGroups {
   /** Returns the reader for one of the file's top-level columns. */
   ParquetFieldReader topLevel(Type field, int position) {
     TableField into = values.columnFor(field.getName());
-    if (field.isPrimitive() && !field.isRepetition(Type.Repetition.REPEATED)) {
+    if (isFlat(field)) {
       return primitives.of(field.asPrimitiveType(), into, position);
     }
     if (into.isVariant() && !field.isPrimitive() && variants.isVariant(field.asGroupType())) {
       values.markAsJson(field.getName());
     }
     return field(field, into, 1);
+  }
+
+  static boolean isFlat(Type field) {
+    return field.isPrimitive() && !field.isRepetition(Type.Repetition.REPEATED);
   }
 
   private ParquetFieldReader field(Type field, TableField into, int depth) {
@@ -155,14 +160,15 @@ final class ParquetGroups {
 
   /** Collects the fields of each occurrence of a group into a new array. */
   final class Group extends GroupConverter {
-    private final List<ParquetFieldReader> fields;
+    private final int[] repeatedFields;
     private final Consumer<@Nullable Object[]> out;
     private final Converter[] converters;
     private final List<List<Object>> repeats = new ArrayList<>();
     private @Nullable Object[] current = new Object[0];
 
     Group(List<ParquetFieldReader> fields, Consumer<@Nullable Object[]> out) {
-      this.fields = fields;
+      this.repeatedFields =
+          IntStream.range(0, fields.size()).filter(i -> fields.get(i).repeated()).toArray();
       this.out = out;
       this.converters = new Converter[fields.size()];
       for (int i = 0; i < converters.length; i++) {
@@ -195,11 +201,9 @@ final class ParquetGroups {
 
     @Override
     public void end() {
-      for (int i = 0; i < converters.length; i++) {
-        if (fields.get(i).repeated()) {
-          current[i] = new ArrayList<>(repeats.get(i));
-          repeats.get(i).clear();
-        }
+      for (int i : repeatedFields) {
+        current[i] = new ArrayList<>(repeats.get(i));
+        repeats.get(i).clear();
       }
       out.accept(current);
     }

@@ -150,8 +150,7 @@ final class ParquetPrimitives {
           readers.of(
               TimestampType.withZone(),
               out ->
-                  new ParquetReceivers.OfEncodedNumbers(
-                      out, raw -> int96(littleEndian(raw), field.getName())));
+                  new ParquetReceivers.OfEncodedNumbers(out, raw -> int96(raw, field.getName())));
       case BINARY, FIXED_LEN_BYTE_ARRAY ->
           readers.of(Types.BinaryType.get(), ParquetReceivers.OfBytes::new);
     };

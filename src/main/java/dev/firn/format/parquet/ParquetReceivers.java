@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.firn.format.spi.TypedField;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
@@ -18,8 +19,26 @@ import org.jspecify.annotations.Nullable;
 final class ParquetReceivers {
   private ParquetReceivers() {}
 
+  /** A converter that also takes a binary value where it lies in its page. */
+  abstract static class Receiver extends PrimitiveConverter {
+    void addBytes(byte[] bytes, int start, int length) {
+      throw new UnsupportedOperationException("a column's values do not match its type");
+    }
+
+    @Override
+    @SuppressWarnings("ByteBufferBackingArray") // The offset and the position are both applied.
+    public final void addBinary(Binary value) {
+      ByteBuffer bytes = value.toByteBuffer();
+      if (bytes.hasArray()) {
+        addBytes(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+      } else {
+        addBytes(value.getBytesUnsafe(), 0, value.length());
+      }
+    }
+  }
+
   /** Passes each value on as an object, whatever its physical type. */
-  static final class OfObjects extends PrimitiveConverter {
+  static final class OfObjects extends Receiver {
     private final Consumer<Object> out;
 
     OfObjects(Consumer<Object> out) {
@@ -27,8 +46,8 @@ final class ParquetReceivers {
     }
 
     @Override
-    public void addBinary(Binary value) {
-      out.accept(value);
+    void addBytes(byte[] bytes, int start, int length) {
+      out.accept(Binary.fromConstantByteArray(bytes, start, length));
     }
 
     @Override
@@ -43,7 +62,7 @@ final class ParquetReceivers {
   }
 
   /** Passes on booleans and numbers as their bits, after converting whole numbers. */
-  static final class OfNumbers extends PrimitiveConverter {
+  static final class OfNumbers extends Receiver {
     private final TypedField field;
     private final @Nullable LongUnaryOperator convert;
 
@@ -78,24 +97,25 @@ final class ParquetReceivers {
     }
   }
 
-  /** Passes on the bits that a few bytes encode, as those of an INT96 timestamp do. */
-  static final class OfEncodedNumbers extends PrimitiveConverter {
+  /** Passes on the number that some little-endian bytes encode, such as an INT96 timestamp. */
+  static final class OfEncodedNumbers extends Receiver {
     private final TypedField field;
-    private final ToLongFunction<Binary> decode;
+    private final ToLongFunction<ByteBuffer> decode;
 
-    OfEncodedNumbers(TypedField field, ToLongFunction<Binary> decode) {
+    OfEncodedNumbers(TypedField field, ToLongFunction<ByteBuffer> decode) {
       this.field = field;
       this.decode = decode;
     }
 
     @Override
-    public void addBinary(Binary value) {
-      field.putBits(decode.applyAsLong(value));
+    void addBytes(byte[] bytes, int start, int length) {
+      field.putBits(
+          decode.applyAsLong(ByteBuffer.wrap(bytes, start, length).order(ByteOrder.LITTLE_ENDIAN)));
     }
   }
 
   /** Passes on decimals that are stored as bytes, and makes an object only of a large one. */
-  static final class OfDecimals extends PrimitiveConverter {
+  static final class OfDecimals extends Receiver {
     private final TypedField field;
     private final Function<BigInteger, Object> ofLarge;
 
@@ -105,24 +125,23 @@ final class ParquetReceivers {
     }
 
     @Override
-    public void addBinary(Binary value) {
-      ByteBuffer bytes = value.toByteBuffer();
-      boolean fits = bytes.hasRemaining();
-      long unscaled = fits ? bytes.get() : 0;
-      while (fits && bytes.hasRemaining()) {
-        fits = unscaled << Byte.SIZE >> Byte.SIZE == unscaled;
-        unscaled = unscaled << Byte.SIZE | Byte.toUnsignedInt(bytes.get());
+    void addBytes(byte[] bytes, int start, int length) {
+      boolean fits = length > 0;
+      long unscaled = fits ? bytes[start] : 0;
+      for (int i = 1; fits && i < length; i++) {
+        fits = (unscaled << Byte.SIZE) >> Byte.SIZE == unscaled;
+        unscaled = (unscaled << Byte.SIZE) | Byte.toUnsignedInt(bytes[start + i]);
       }
       if (fits) {
         field.putBits(unscaled);
       } else {
-        field.put(ofLarge.apply(new BigInteger(value.getBytes())));
+        field.put(ofLarge.apply(new BigInteger(bytes, start, length)));
       }
     }
   }
 
   /** Passes on strings and binary values, and checks each plain entry of a dictionary only once. */
-  static final class OfBytes extends PrimitiveConverter {
+  static final class OfBytes extends Receiver {
     private final TypedField field;
     private @Nullable Dictionary dictionary;
     private byte[][] plainEntries = {};
@@ -132,14 +151,8 @@ final class ParquetReceivers {
     }
 
     @Override
-    @SuppressWarnings("ByteBufferBackingArray") // The offset and the position are both applied.
-    public void addBinary(Binary value) {
-      ByteBuffer bytes = value.toByteBuffer();
-      if (bytes.hasArray()) {
-        field.putBytes(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
-      } else {
-        field.putBytes(value.getBytesUnsafe(), 0, value.length());
-      }
+    void addBytes(byte[] bytes, int start, int length) {
+      field.putBytes(bytes, start, length);
     }
 
     @Override

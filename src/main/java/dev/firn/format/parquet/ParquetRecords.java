@@ -15,17 +15,18 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.io.ColumnIOFactory;
-import org.apache.parquet.io.MessageColumnIO;
-import org.apache.parquet.io.RecordReader;
+import org.apache.parquet.io.api.Converter;
 import org.apache.parquet.io.api.GroupConverter;
 import org.apache.parquet.io.api.RecordMaterializer;
 import org.apache.parquet.schema.MessageType;
-import org.jspecify.annotations.Nullable;
+import org.apache.parquet.schema.Type;
 
 /**
  * Streams the rows of a Parquet file into a {@link RecordBuilder}, one row group at a time, using
@@ -40,12 +41,18 @@ final class ParquetRecords implements Format.Records {
 
   private final TypedValues values;
   private final ParquetFileReader reader;
-  private final MessageColumnIO columnIo;
-  private final Assembler assembler;
+  private final GroupConverter record;
   private final int endGroup;
   private int nextGroup;
-  private @Nullable RecordReader<Object> rowGroup;
+  private Column[] columns = {};
   private long leftInGroup;
+
+  /** One top-level column of one row group. */
+  @FunctionalInterface
+  interface Column {
+    /** Passes the next row's value, unless it is null, to the column's converter. */
+    void readRow() throws IOException;
+  }
 
   ParquetRecords(OpenFile file, ParquetInput input, RecordBuilder builder) {
     this.reader = callParquet(() -> open(input));
@@ -68,10 +75,7 @@ final class ParquetRecords implements Format.Records {
                   .toList());
       this.nextGroup = range.first();
       this.endGroup = range.end();
-      this.assembler = callParquet(() -> assembler(footer));
-      this.columnIo =
-          callParquet(
-              () -> new ColumnIOFactory(footer.getCreatedBy()).getColumnIO(footer.getSchema()));
+      this.record = callParquet(() -> recordConverter(footer));
     } catch (RuntimeException e) {
       IOUtils.closeQuietly(reader);
       throw e;
@@ -97,20 +101,19 @@ final class ParquetRecords implements Format.Records {
     }
   }
 
-  private Assembler assembler(FileMetaData footer) {
+  private GroupConverter recordConverter(FileMetaData footer) {
     MessageType schema = footer.getSchema();
     ParquetGroups groups = new ParquetGroups(values, footer);
     List<ParquetFieldReader> fields =
         IntStream.range(0, schema.getFieldCount())
             .mapToObj(i -> groups.topLevel(schema.getType(i), i))
             .toList();
-    return new Assembler(
-        groups
-        .new Group(
-            fields,
-            values.declare(
-                schema.getFields().stream().map(org.apache.parquet.schema.Type::getName).toList(),
-                fields.stream().map(ParquetFieldReader::type).toList())));
+    return groups
+    .new Group(
+        fields,
+        values.declare(
+            schema.getFields().stream().map(Type::getName).toList(),
+            fields.stream().map(ParquetFieldReader::type).toList()));
   }
 
   @Override
@@ -119,21 +122,50 @@ final class ParquetRecords implements Format.Records {
   }
 
   private boolean readRow() throws IOException {
-    while (rowGroup == null || leftInGroup == 0) {
-      rowGroup = null; // Two row groups may not fit in memory.
+    while (leftInGroup == 0) {
+      columns = new Column[0]; // Two row groups may not fit in memory.
       if (nextGroup == endGroup) {
         return false;
       }
       int group = nextGroup++;
       leftInGroup = reader.getRowGroups().get(group).getRowCount();
       if (leftInGroup != 0) {
-        rowGroup = columnIo.getRecordReader(reader.readRowGroup(group), assembler);
+        columns = columnsOf(reader.readRowGroup(group));
       }
     }
     leftInGroup--;
     values.startRecord();
-    rowGroup.read();
+    record.start();
+    for (Column column : columns) {
+      column.readRow();
+    }
+    record.end();
     return true;
+  }
+
+  private Column[] columnsOf(PageReadStore pages) throws IOException {
+    FileMetaData footer = reader.getFileMetaData();
+    Column[] all = new Column[footer.getSchema().getFieldCount()];
+    for (int i = 0; i < all.length; i++) {
+      Type field = footer.getSchema().getType(i);
+      MessageType alone = new MessageType(footer.getSchema().getName(), field);
+      if (ParquetGroups.isFlat(field)) {
+        ColumnDescriptor column = alone.getColumns().get(0);
+        all[i] =
+            new FlatColumn(
+                column,
+                pages.getPageReader(column),
+                (ParquetReceivers.Receiver) record.getConverter(i),
+                footer.getCreatedBy());
+      } else {
+        all[i] =
+            new ColumnIOFactory(footer.getCreatedBy())
+                    .getColumnIO(alone)
+                    .getRecordReader(pages, new Assembler(record.getConverter(i)))
+                ::read;
+      }
+    }
+    return all;
   }
 
   /**
@@ -149,14 +181,14 @@ final class ParquetRecords implements Format.Records {
   }
 
   /**
-   * The record materialiser that Parquet requires. The converters put the values directly into the
-   * {@link RecordBuilder}, so the record that this class returns is only a placeholder.
+   * The materialiser that Parquet requires in order to assemble the values of a nested column. The
+   * column's converter passes them on, so the record that this class returns is only a placeholder.
    */
   private static final class Assembler extends RecordMaterializer<Object> {
-    private final GroupConverter root;
+    private final Converter column;
 
-    Assembler(GroupConverter root) {
-      this.root = root;
+    Assembler(Converter column) {
+      this.column = column;
     }
 
     @Override
@@ -166,7 +198,18 @@ final class ParquetRecords implements Format.Records {
 
     @Override
     public GroupConverter getRootConverter() {
-      return root;
+      return new GroupConverter() {
+        @Override
+        public Converter getConverter(int field) {
+          return column;
+        }
+
+        @Override
+        public void start() {}
+
+        @Override
+        public void end() {}
+      };
     }
   }
 }

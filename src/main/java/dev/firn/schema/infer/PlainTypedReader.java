@@ -9,8 +9,11 @@ import dev.firn.vector.BytesVector;
 import dev.firn.vector.DecimalVector;
 import dev.firn.vector.LongVector;
 import dev.firn.vector.ValueVector;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
@@ -29,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PlainTypedReader {
   private static final int LONG_DIGITS = 18;
+  private static final long TOP_BITS = 0x8080808080808080L;
+  private static final VarHandle EIGHT_BYTES =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   private final Type declared;
   private final Type.TypeID typeId;
@@ -141,11 +147,19 @@ public final class PlainTypedReader {
         return false;
       }
     }
-    int allBits = 0;
-    for (int i = start; i < start + length; i++) {
-      allBits |= bytes[i];
+    return isAscii(bytes, start, length) || isUtf8(ByteBuffer.wrap(bytes, start, length));
+  }
+
+  private static boolean isAscii(byte[] bytes, int start, int length) {
+    long allBits = 0;
+    int at = start;
+    for (; at <= start + length - Long.BYTES; at += Long.BYTES) {
+      allBits |= (long) EIGHT_BYTES.get(bytes, at);
     }
-    return allBits >= 0 || isUtf8(ByteBuffer.wrap(bytes, start, length));
+    for (; at < start + length; at++) {
+      allBits |= bytes[at];
+    }
+    return (allBits & TOP_BITS) == 0;
   }
 
   private boolean isUtf8(ByteBuffer bytes) {

@@ -89,7 +89,15 @@ class PlainTypedValuesTest {
           "1.5",
           "é".repeat(700));
   private static final List<String> NOT_UTF8 =
-      List.of("ec", "61c3", "c080", "eda080", "f4908080", "80", "c3a9".repeat(300) + "ff");
+      List.of(
+          "ec",
+          "61c3",
+          "c080",
+          "eda080",
+          "f4908080",
+          "80",
+          "6161618061616161",
+          "c3a9".repeat(300) + "ff");
 
   static List<Case> cases() {
     return CASES;
