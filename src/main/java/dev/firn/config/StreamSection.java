@@ -29,6 +29,7 @@ final class StreamSection {
   private static final int DEFAULT_SPARK_BATCH_FILES = 200;
 
   private static final long DEFAULT_BATCH_BYTES = 20L << 30;
+  private static final long DEFAULT_SINGLE_PASS_BYTES = 8L << 20;
 
   private enum Mode {
     APPEND,
@@ -49,7 +50,7 @@ final class StreamSection {
             + ReadingSection.KEYS
             + RulesSection.KEYS
             + "enabled path table pattern exclude failure_files modified_after min_age mode on_rewrite on_duplicate delivery key "
-            + "order_by delete_when partition_by table_properties max_batch_files max_batch_size compact_after expire_snapshots");
+            + "order_by delete_when partition_by table_properties max_batch_files max_batch_size single_pass_from compact_after expire_snapshots");
     Mode mode =
         stream.choice("mode", Mode.class, "append, upsert or full_refresh").orElse(Mode.APPEND);
     TableLayout layout = LayoutSection.read(stream, rules);
@@ -90,6 +91,7 @@ final class StreamSection {
         stream
             .value("max_batch_size", ValueParsers::size, "a size such as 500MB")
             .orElse(DEFAULT_BATCH_BYTES),
+        singlePassFrom(stream),
         mode == Mode.FULL_REFRESH,
         stream
             .choice("on_rewrite", OnRewrite.class, "append, replace or skip")
@@ -122,6 +124,16 @@ final class StreamSection {
         .filter(name -> !MetadataColumns.contains(name))
         .distinct()
         .toList();
+  }
+
+  private static @Nullable Long singlePassFrom(Section stream) {
+    String key = "single_pass_from";
+    if (stream.text(key).isPresent() && keyUnlessOff(stream, key).isEmpty()) {
+      return null;
+    }
+    return stream
+        .value(key, ValueParsers::size, "off, or a size such as 500MB")
+        .orElse(DEFAULT_SINGLE_PASS_BYTES);
   }
 
   /** Reads {@code min_age}, which may be written as 0 without a unit. */

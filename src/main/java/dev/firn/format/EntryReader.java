@@ -71,6 +71,11 @@ public final class EntryReader implements Closeable {
     return builder;
   }
 
+  /** Returns the entry's path inside its archive, or null if the file is not an archive. */
+  @Nullable String name() {
+    return openFile.entry();
+  }
+
   long lines() {
     return openFile.lines();
   }

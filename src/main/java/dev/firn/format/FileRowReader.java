@@ -38,6 +38,10 @@ import org.jspecify.annotations.Nullable;
 public final class FileRowReader implements AutoCloseable {
   private static final int MAX_NOTES = 50;
 
+  /** Nobody sees this reason, because the file is read again without the guess. */
+  private static final FileReport GUESS_FAILED =
+      new FileReport.Bad(HoldReason.of("The file does not fit the guessed columns."));
+
   private final FileOpener source;
   private final SourceFile file;
   private final ReadSettings settings;
@@ -68,6 +72,8 @@ public final class FileRowReader implements AutoCloseable {
   private @Nullable RowBatch batch;
   private @Nullable BlockShare share;
   private long rowLimit = Long.MAX_VALUE;
+  private @Nullable ShadowInference shadow;
+  private boolean formatDependsOnTable;
 
   public FileRowReader(
       FileOpener source, SourceFile file, ReadSettings settings, TargetSchema target) {
@@ -110,6 +116,35 @@ public final class FileRowReader implements AutoCloseable {
   }
 
   /**
+   * Tells the reader that the table's columns are a guess. The reader then also infers the file's
+   * types, for {@link #inferred}, and gives up as soon as the guess has failed. Call this before
+   * the first row.
+   */
+  public void checkGuess(TargetSchema withoutTable) {
+    shadow = new ShadowInference(source, file, settings, withoutTable);
+  }
+
+  /**
+   * Returns the report that an inference pass would make, if the file has fitted the guessed
+   * columns to its end.
+   */
+  public Optional<FileReport.Read> inferred() {
+    return shadow != null && report instanceof FileReport.Read read && read.complete()
+        ? shadow.report(read)
+        : Optional.empty();
+  }
+
+  /**
+   * Reads at most {@code limit} rows, for a guess at the columns. Returns empty if the file is bad,
+   * or has a format for which {@link #checkGuess} could not confirm the guess.
+   */
+  public Optional<FileReport.Read> sample(long limit) {
+    return trialRead(limit) instanceof FileReport.Read read && !formatDependsOnTable
+        ? Optional.of(read)
+        : Optional.empty();
+  }
+
+  /**
    * Returns the next row's values, indexed by their position in the table, or null when there are
    * no more rows and the report is ready. The array is reused for every row. A problem with the
    * file's content is recorded in the report, whereas a failure of the storage is thrown.
@@ -123,6 +158,8 @@ public final class FileRowReader implements AutoCloseable {
           finishEntry(entry);
         } else if (countRecord(entry.builder())) {
           return entry.builder().finishRecord();
+        } else if (shadow != null && !entry.builder().allValuesFit()) {
+          report = GUESS_FAILED;
         } else if (batch != null && batch.isFull()) {
           batch.reset(); // No more rows are returned, but their plain values still take up room.
         }
@@ -257,11 +294,18 @@ public final class FileRowReader implements AutoCloseable {
     if (batch != null) {
       builder.putPlainValuesInto(batch);
     }
+    if (shadow != null) {
+      shadow.startEntry(builder, entriesOpened);
+    }
     entry = new EntryReader(openFile, builder, source, file);
   }
 
   private void finishEntry(EntryReader done) {
     RecordBuilder builder = done.builder();
+    formatDependsOnTable |= builder.formatDependsOnTable();
+    if (shadow != null) {
+      shadow.finishEntry(builder, done.name());
+    }
     if (builder.records() > 0) {
       allValuesFit &= builder.allValuesFit();
       formats.add(requireNonNull(done.format()));
@@ -297,6 +341,7 @@ public final class FileRowReader implements AutoCloseable {
       // Suggested settings are not tested during a trial read, or for a slice of a large file.
       // The user never sees a slice's hold reason, because the file is then read again as a whole.
       if (rowLimit < Long.MAX_VALUE
+          || shadow != null
           || source instanceof PrefixedByteRange
           || bad.suggestions().isEmpty()) {
         return heldReport(bad.holdReason());
@@ -318,7 +363,7 @@ public final class FileRowReader implements AutoCloseable {
   private FileReport heldReport(HoldReason holdReason) {
     // A trial read is cut short on purpose, and its reason is not shown.
     Optional<HoldReason> damage =
-        rowLimit < Long.MAX_VALUE ? Optional.empty() : unpacker.failedCheck();
+        rowLimit < Long.MAX_VALUE || shadow != null ? Optional.empty() : unpacker.failedCheck();
     return new FileReport.Bad(damage.orElse(holdReason).within(unpacker.entry()));
   }
 
@@ -327,5 +372,6 @@ public final class FileRowReader implements AutoCloseable {
     IOUtils.closeQuietly(entry);
     unpacker.close();
     lookahead.close();
+    IOUtils.closeQuietly(shadow);
   }
 }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param table null to name the table after the stream
  * @param failureFiles matches the files in which the producer reports records that it failed to
  *     deliver
+ * @param singlePassFrom the least size of a first load that guesses its columns, so as to read its
+ *     files only once; null if none does
  * @param delivery null if each file is loaded by itself, as soon as it is listed
  * @param key the columns that identify a row, for {@code mode: upsert} and for the views that show
  *     the latest row of each key
@@ -30,6 +32,7 @@ public record StreamSettings(
     Duration minAge,
     int maxBatchFiles,
     long maxBatchBytes,
+    @Nullable Long singlePassFrom,
     boolean fullRefresh,
     OnRewrite onRewrite,
     OnDuplicate onDuplicate,

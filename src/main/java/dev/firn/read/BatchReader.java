@@ -3,6 +3,10 @@ package dev.firn.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.firn.format.FileReport;
+import dev.firn.format.FileRowReader;
+import dev.firn.format.Formats;
+import dev.firn.format.spi.Format;
+import dev.firn.format.spi.OpenFile;
 import dev.firn.format.split.FileSlice;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.SourceSettings;
@@ -11,6 +15,8 @@ import dev.firn.read.expression.RowProgram;
 import dev.firn.read.spark.SparkFiles;
 import dev.firn.read.task.TaskRunner;
 import dev.firn.schema.TargetSchema;
+import dev.firn.source.Sources;
+import dev.firn.source.spi.Source;
 import dev.firn.source.spi.SourceFile;
 import java.time.Instant;
 import java.util.HashMap;
@@ -22,6 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The entry point for reading batches of a source's files. This class lives on the driver, and
@@ -76,6 +83,17 @@ public final class BatchReader implements InferenceReader {
       TargetSchema target,
       BatchStamp stamp,
       IntConsumer progress) {
+    return read(files, settings, target, stamp, null, progress);
+  }
+
+  /** Does the same for a target whose columns are a guess, unless {@code guess} is null. */
+  public BatchScan read(
+      List<SourceFile> files,
+      ReadSettings settings,
+      TargetSchema target,
+      BatchStamp stamp,
+      @Nullable GuessCheck guess,
+      IntConsumer progress) {
     RowProgram program =
         target.projection().hasExpressions()
             ? RowExpressions.parse(settings.values().projection()).compile(spark.get(), target)
@@ -85,19 +103,39 @@ public final class BatchReader implements InferenceReader {
             ? Math.max(
                 LARGEST_ORDINARY_ROW, taskRunner.capacity().taskMemory() / LARGE_ROWS_PER_TASK)
             : Long.MAX_VALUE;
-    return newScan(
-        files,
-        new ReadPlan(
-            source,
-            settings,
-            target,
-            stamp,
-            program,
+    TargetSchema withoutTable = guess == null ? null : guess.withoutTable();
+    BatchScan scan =
+        newScan(
+            files,
+            new ReadPlan(
+                source,
+                settings,
+                target,
+                stamp,
+                program,
+                true,
+                largestRow,
+                taskRunner.capacity().taskMemory(),
+                withoutTable),
             true,
-            largestRow,
-            taskRunner.capacity().taskMemory()),
-        true,
-        progress);
+            progress);
+    scan.reportInferenceTo(guess);
+    return scan;
+  }
+
+  /** Reads a file's first rows on the driver; see {@link FileRowReader#sample}. */
+  public Optional<FileReport.Read> sample(
+      SourceFile file, ReadSettings settings, TargetSchema withoutTable, int rows) {
+    if (settings.spark() != null
+        || Formats.bySettingOrExtension(settings.format(), OpenFile.extensionOf(file.name()))
+            .filter(Format::isBinary)
+            .isPresent()) {
+      return Optional.empty();
+    }
+    try (Source opened = Sources.open(source);
+        FileRowReader reader = new FileRowReader(opened, file, settings, withoutTable)) {
+      return reader.sample(rows);
+    }
   }
 
   /**
@@ -134,7 +172,8 @@ public final class BatchReader implements InferenceReader {
         null,
         false,
         Long.MAX_VALUE,
-        taskRunner.capacity().taskMemory());
+        taskRunner.capacity().taskMemory(),
+        null);
   }
 
   private BatchScan newScan(

@@ -67,6 +67,8 @@ public final class BatchScan implements AutoCloseable {
   private final RereadCheck rereadCheck = new RereadCheck();
   private final StopSignal stopSignal = new StopSignal();
   private @Nullable Map<SourceFile, Optional<FileReport>> reportsByFile;
+  private @Nullable GuessCheck guess;
+  private volatile boolean guessFailed;
 
   BatchScan(
       Supplier<SparkSession> spark,
@@ -218,6 +220,7 @@ public final class BatchScan implements AutoCloseable {
         all.add(requireNonNull(reports.value().get(i), () -> "No task read " + file.url()));
         if (slices.get(i).isLast()) {
           byFile.put(file, SliceReport.join(file, all.subList(start, i + 1), plan.settings()));
+          addInferred(file, all.subList(start, i + 1));
           start = i + 1;
         }
       }
@@ -225,6 +228,27 @@ public final class BatchScan implements AutoCloseable {
       reportsByFile = byFile;
     }
     return reportsByFile;
+  }
+
+  private void addInferred(SourceFile file, List<SliceReport> ofFile) {
+    GuessCheck check = guess;
+    if (check != null) {
+      SliceReport.join(file, ofFile.stream().map(SliceReport::asInferred).toList(), plan.settings())
+          .ifPresent(report -> check.inferred().put(file, report));
+    }
+  }
+
+  /** Makes the scan pass on what its tasks infer while they write a table of guessed columns. */
+  void reportInferenceTo(@Nullable GuessCheck check) {
+    guess = check;
+  }
+
+  boolean hasGuessFailed() {
+    return guessFailed;
+  }
+
+  void setGuessFailed() {
+    guessFailed = true;
   }
 
   /** Returns the table that {@link FileDataSource} hands to Spark for this scan. */

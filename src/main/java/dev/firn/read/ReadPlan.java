@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  *     planned again.
  * @param largestRow the size in bytes above which a row causes its file to be held
  * @param taskMemory the heap that each task has, in bytes
+ * @param withoutTable if the target's columns are a guess, the schema to infer against at the same
+ *     time; otherwise null
  * @param sparkFiles under {@code reader: spark}, the plan for each file by its URL
  */
 record ReadPlan(
@@ -35,6 +37,7 @@ record ReadPlan(
     boolean allOrNothing,
     long largestRow,
     long taskMemory,
+    @Nullable TargetSchema withoutTable,
     Map<String, SparkFile> sparkFiles)
     implements Serializable {
   ReadPlan(
@@ -45,13 +48,33 @@ record ReadPlan(
       @Nullable RowProgram program,
       boolean allOrNothing,
       long largestRow,
-      long taskMemory) {
-    this(source, settings, target, stamp, program, allOrNothing, largestRow, taskMemory, Map.of());
+      long taskMemory,
+      @Nullable TargetSchema withoutTable) {
+    this(
+        source,
+        settings,
+        target,
+        stamp,
+        program,
+        allOrNothing,
+        largestRow,
+        taskMemory,
+        withoutTable,
+        Map.of());
   }
 
   ReadPlan withSparkFiles(Map<String, SparkFile> files) {
     return new ReadPlan(
-        source, settings, target, stamp, program, allOrNothing, largestRow, taskMemory, files);
+        source,
+        settings,
+        target,
+        stamp,
+        program,
+        allOrNothing,
+        largestRow,
+        taskMemory,
+        withoutTable,
+        files);
   }
 
   /**

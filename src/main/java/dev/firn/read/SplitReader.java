@@ -35,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 final class SplitReader implements RowSink.Rows, AutoCloseable {
   private static final int MAX_QUOTED = 300;
 
-  private final String scanId;
   private final ReadPlan plan;
   private final BiConsumer<Integer, SliceReport> reports;
   private final Split split;
@@ -43,6 +42,8 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
   private final Prefetcher prefetcher;
   private final RowBuilder row;
   private final FindingsPool findingsPool = new FindingsPool();
+  private final FindingsPool inferredPool = new FindingsPool();
+  private final @Nullable BatchScan scanInThisJvm;
   private final RowBatch batch;
   private final int[] keyPositions;
   private @Nullable SliceReader current;
@@ -58,8 +59,11 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
    */
   private boolean batchWillBeRejected;
 
+  /** Whether a file has shown that the table's columns, if they are a guess, will not do. */
+  private boolean guessFailed;
+
   SplitReader(String scanId, ReadPlan plan, Split split, BiConsumer<Integer, SliceReport> reports) {
-    this.scanId = scanId;
+    this.scanInThisJvm = BatchScan.find(scanId).orElse(null);
     this.plan = plan;
     this.reports = reports;
     this.split = split;
@@ -83,6 +87,10 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
       if (Thread.currentThread().isInterrupted()) {
         throw new CancellationException("The task was stopped");
       }
+      if (guessFailed || (scanInThisJvm != null && scanInThisJvm.hasGuessFailed())) {
+        giveUp();
+        return 0;
+      }
       batch.reset();
       if (current == null) {
         current = startSlice(split.slices().get(finishedSlices));
@@ -95,6 +103,20 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
       }
     }
     return 0;
+  }
+
+  /** Leaves the remaining slices to an inference pass, and stops this JVM's other tasks. */
+  private void giveUp() {
+    if (scanInThisJvm != null) {
+      scanInThisJvm.setGuessFailed();
+    }
+    if (current != null) {
+      current.rows().close();
+      current = null;
+    }
+    while (finishedSlices < split.slices().size()) {
+      reports.accept(split.firstPosition() + finishedSlices++, SliceReport.UNREAD);
+    }
   }
 
   /** Adds a file's next rows to the batch, and returns false if the file has no more. */
@@ -130,6 +152,9 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
         bySpark == null ? prefetcher : bySpark.opener(slice.file(), source, prefetcher);
     SliceReader rows =
         SliceReader.open(opener, slice, plan.settings(), plan.target(), batch, plan.taskMemory());
+    if (plan.withoutTable() != null) {
+      rows.rows().checkGuess(plan.withoutTable());
+    }
     row.startFile(slice.file(), rows.firstId());
     keptRows = 0;
     if (split.groupStarts().contains(finishedSlices)) {
@@ -193,6 +218,12 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
   /** Closes the current slice and sends its report. */
   private void finishSlice(SliceReader rows) {
     FileReport report = rows.rows().report();
+    FileReport inferred = rows.rows().inferred().orElse(null);
+    if (plan.withoutTable() != null && inferred == null) {
+      guessFailed = true;
+      batchWillBeRejected = true;
+      return;
+    }
     rows.rows().close();
     FileSlice slice = split.slices().get(finishedSlices);
     prefetcher.finish(slice.file());
@@ -210,10 +241,15 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
       batchWillBeRejected = plan.allOrNothing();
     }
     int position = split.firstPosition() + finishedSlices++;
-    reports.accept(
-        position, rows.toSliceReport(slice.isWhole() ? findingsPool.share(report) : report));
+    SliceReport ofSlice = rows.toSliceReport(slice.isWhole() ? findingsPool.share(report) : report);
+    if (inferred != null) {
+      ofSlice = ofSlice.withInferred(slice.isWhole() ? inferredPool.share(inferred) : inferred);
+    }
+    reports.accept(position, ofSlice);
     // If the driver is in this JVM, it can show progress now instead of when the task ends.
-    BatchScan.find(scanId).ifPresent(scan -> scan.markFinished(position));
+    if (scanInThisJvm != null) {
+      scanInThisJvm.markFinished(position);
+    }
   }
 
   @Override

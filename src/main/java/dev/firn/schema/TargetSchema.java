@@ -181,6 +181,17 @@ public final class TargetSchema implements Serializable {
         changed, headerMapping, rules, inputs, hiddenTypes, conventions, frozen, limits);
   }
 
+  /**
+   * Returns whether another schema of the same stream has the same columns, header mapping and
+   * conventions.
+   */
+  public boolean hasSameColumnsAndConventions(TargetSchema other) {
+    return tableColumns.equals(other.tableColumns)
+        && columns.equals(other.columns)
+        && headerMapping.columns().equals(other.headerMapping.columns())
+        && conventions.equals(other.conventions);
+  }
+
   private Map<String, Type> types() {
     Map<String, Type> types = new HashMap<>();
     columns.forEach(column -> types.put(column.name(), column.type()));

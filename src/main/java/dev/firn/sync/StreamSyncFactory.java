@@ -127,6 +127,7 @@ record StreamSyncFactory(
             files.deliveries(),
             files.isFullRefresh(),
             firstSync),
+        reader,
         new BatchSizer(files, reporter),
         reporter);
   }

@@ -66,7 +66,13 @@ public final class IcebergRowOperations implements TableRowOperations {
       PinnedTable pinned, Batch batch, CommitHooks hooks, IntConsumer progress) {
     while (true) {
       try (BatchScan scan =
-          reader.read(batch.files(), batch.settings(), batch.target(), batch.stamp(), progress)) {
+          reader.read(
+              batch.files(),
+              batch.settings(),
+              batch.target(),
+              batch.stamp(),
+              batch.guess(),
+              progress)) {
         BooleanSupplier clean =
             () -> scan.badlySplitFiles().isEmpty() && hooks.accepts(scan.reports());
         CommitGuard guard = new CommitGuard(pinned, clean, hooks::announce);
@@ -84,7 +90,9 @@ public final class IcebergRowOperations implements TableRowOperations {
           // reports and would reuse them. The caller writes the batch again with new hooks.
           return WriteOutcome.REJECTED;
         }
-        if (outcome != WriteOutcome.REJECTED || !reader.mustReadAgain(scan)) {
+        if (outcome != WriteOutcome.REJECTED
+            || batch.guess() != null
+            || !reader.mustReadAgain(scan)) {
           return outcome;
         }
       }

@@ -3,6 +3,7 @@ package dev.firn.write;
 import dev.firn.format.FileReport;
 import dev.firn.job.ReadSettings;
 import dev.firn.read.BatchStamp;
+import dev.firn.read.GuessCheck;
 import dev.firn.read.InferenceReader;
 import dev.firn.schema.TargetSchema;
 import dev.firn.source.spi.SourceFile;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The operations with which a sync or an unload writes, removes and counts a table's rows. {@link
@@ -32,6 +34,7 @@ public interface TableRowOperations extends InferenceReader {
    * @param overwrite whether the files' rows replace all rows of the table
    * @param replaced the URLs of the files whose stored rows are deleted in the same commit
    * @param history what an upsert must know of the earlier batches
+   * @param guess null unless the target's columns are a guess
    */
   record Batch(
       List<SourceFile> files,
@@ -40,7 +43,12 @@ public interface TableRowOperations extends InferenceReader {
       BatchStamp stamp,
       boolean overwrite,
       Set<String> replaced,
-      UpsertHistory history) {}
+      UpsertHistory history,
+      @Nullable GuessCheck guess) {
+    public Batch checking(GuessCheck check) {
+      return new Batch(files, settings, target, stamp, overwrite, replaced, history, check);
+    }
+  }
 
   /** The callbacks that a write makes from inside its commit. */
   interface CommitHooks {

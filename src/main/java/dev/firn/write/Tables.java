@@ -3,6 +3,7 @@ package dev.firn.write;
 import dev.firn.catalog.CatalogNamespace;
 import dev.firn.catalog.CatalogRefusal;
 import dev.firn.catalog.CatalogTable;
+import dev.firn.catalog.UnpublishedTable;
 import dev.firn.diagnostics.Failure;
 import dev.firn.job.ServiceRules;
 import dev.firn.job.TableLayout;
@@ -43,14 +44,34 @@ public final class Tables {
       List<ColumnChange> dataColumns,
       TableLayout layout,
       ValueRules rules) {
+    Schema schema = storableSchema(namespace, dataColumns, layout, rules);
+    return namespace.create(
+        name, schema, TableLayouts.partitioning(schema, layout), layout.properties());
+  }
+
+  /** Prepares the table that {@link #create} would create, without making it exist yet. */
+  public static UnpublishedTable prepare(
+      CatalogNamespace namespace,
+      String name,
+      List<ColumnChange> dataColumns,
+      TableLayout layout,
+      ValueRules rules) {
+    Schema schema = storableSchema(namespace, dataColumns, layout, rules);
+    return UnpublishedTable.prepare(
+        namespace, name, schema, TableLayouts.partitioning(schema, layout), layout.properties());
+  }
+
+  private static Schema storableSchema(
+      CatalogNamespace namespace,
+      List<ColumnChange> dataColumns,
+      TableLayout layout,
+      ValueRules rules) {
     requireStorable(
         dataColumns,
         namespace.rules(),
         "3".equals(layout.properties().get(TableProperties.FORMAT_VERSION)),
         SET_VERSION_3);
-    Schema schema = schema(dataColumns, rules);
-    return namespace.create(
-        name, schema, TableLayouts.partitioning(schema, layout), layout.properties());
+    return schema(dataColumns, rules);
   }
 
   /**

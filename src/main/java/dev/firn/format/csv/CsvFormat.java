@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads delimited text according to RFC 4180, with the delimiter that {@link CsvSniffer} detects
@@ -116,9 +117,7 @@ public final class CsvFormat implements Format {
       text.skipLine();
       skipped++;
     }
-    CsvLayout layout =
-        new CsvSniffer(file, text, new HeaderDetector(file, builder.target()), skipped)
-            .sniff(delimiter);
+    CsvLayout layout = sniff(file, text, skipped, delimiter, builder);
     builder.setDelimiter(DelimiterKind.of(layout.delimiter(), layout.isSplit()));
     rejectIfMaybeFixedWidth(layout, file.settings());
     CsvTokenizer lines =
@@ -135,6 +134,18 @@ public final class CsvFormat implements Format {
           "a space follows each delimiter, and is kept in text values; trim: true removes it");
     }
     return records;
+  }
+
+  private static CsvLayout sniff(
+      OpenFile file,
+      PeekableReader text,
+      int skipped,
+      @Nullable String delimiter,
+      RecordBuilder builder)
+      throws IOException {
+    return builder.decide(
+        target ->
+            new CsvSniffer(file, text, new HeaderDetector(file, target), skipped).sniff(delimiter));
   }
 
   /**

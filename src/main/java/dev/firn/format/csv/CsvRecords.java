@@ -86,7 +86,10 @@ final class CsvRecords implements Format.Records {
     }
     TextRow first = nextLine();
     if (first != null) {
-      declare(first, new HeaderDetector(file, builder.target()));
+      declare(
+          first,
+          builder.decide(
+              target -> new HeaderDetector(file, target).nameColumns(first, layout.data())));
     }
     this.nonDataRows =
         new NonDataRowDetector(
@@ -116,8 +119,7 @@ final class CsvRecords implements Format.Records {
     return line;
   }
 
-  private void declare(TextRow first, HeaderDetector headerDetector) {
-    HeaderDetector.Naming naming = headerDetector.nameColumns(first, layout.data());
+  private void declare(TextRow first, HeaderDetector.Naming naming) {
     List<String> names = naming.names();
     if (!naming.firstRowIsData()
         && (first.width() < names.size() || !first.isBlankFrom(names.size()))) {
@@ -140,7 +142,7 @@ final class CsvRecords implements Format.Records {
     firstPaddingCell =
         endsInSpace ? Math.min(namedCells, Math.max(1, first.width() - 1)) : namedCells;
     while (firstPaddingCell < columns.length
-        && builder.target().position(Header.defaultName(firstPaddingCell)) >= 0) {
+        && builder.decide(target -> target.position(Header.defaultName(firstPaddingCell)) >= 0)) {
       firstPaddingCell++;
     }
     endsInBlankValues =

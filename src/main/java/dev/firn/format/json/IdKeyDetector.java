@@ -146,8 +146,9 @@ final class IdKeyDetector {
     }
     for (Key parent : keys) {
       List<Key> unique = uniqueKeys(parent);
-      long added = unique.stream().flatMap(key -> key.columns.stream()).filter(this::isNew).count();
-      if (added > HARMLESS_COLUMNS && lookLikeIds(unique)) {
+      if (builder.decide(
+          target -> newColumns(unique, target) > HARMLESS_COLUMNS && lookLikeIds(unique))) {
+        long added = newColumns(unique, builder.target());
         throw idKeysError(parent, "The file would add %s columns".formatted(Words.number(added)));
       }
     }
@@ -199,8 +200,14 @@ final class IdKeyDetector {
   }
 
   /** Returns whether loading the file would add this column to the table. */
-  private boolean isNew(RecordColumn column) {
-    TargetSchema target = builder.target();
+  private static long newColumns(List<Key> keys, TargetSchema target) {
+    return keys.stream()
+        .flatMap(key -> key.columns.stream())
+        .filter(column -> isNew(column, target))
+        .count();
+  }
+
+  private static boolean isNew(RecordColumn column, TargetSchema target) {
     return target.position(column.name()) < 0
         && target.projection().isChosen(column.name())
         && target.projection().jsonColumn() == null;

@@ -43,7 +43,7 @@ final class LogColumns {
   LogColumns(LogSettings settings, RecordBuilder builder, Map<String, String> fromFolders) {
     this.settings = settings;
     this.builder = builder;
-    this.rules = builder.target().rules();
+    this.rules = builder.rules();
     this.zone = Objects.requireNonNullElse(rules.timezone(), ZoneOffset.UTC);
     fromFolders.forEach((key, value) -> folders.put(ColumnNames.clean(key), value));
     folders.keySet().retainAll(settings.types().keySet());

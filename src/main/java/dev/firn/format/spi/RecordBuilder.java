@@ -1,5 +1,7 @@
 package dev.firn.format.spi;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.firn.format.io.BadFileException;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.HeaderMapping;
@@ -12,6 +14,7 @@ import dev.firn.schema.names.ColumnNames;
 import dev.firn.schema.names.Header;
 import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.HoldReason;
+import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.DelimiterKind;
 import dev.firn.schema.value.JsonValues;
 import dev.firn.source.spi.Declared;
@@ -60,6 +63,13 @@ public final class RecordBuilder {
   private final BitSet usedPositions = new BitSet();
 
   private long records;
+  private @Nullable ShadowColumns shadows;
+  private boolean formatDependsOnTable;
+
+  /** A choice that a format makes about a file, which may depend on the table's columns. */
+  public interface Decision<T, E extends Exception> {
+    T make(TargetSchema target) throws E;
+  }
 
   public RecordBuilder(
       TargetSchema target,
@@ -89,9 +99,64 @@ public final class RecordBuilder {
     this.jsonPosition = jsonColumn == null ? -1 : target.position(jsonColumn);
   }
 
-  /** Returns the table's schema, with the stream's settings for naming and converting columns. */
+  /**
+   * Returns the table's schema, with the stream's settings for naming and converting columns. The
+   * first load of a format that calls this method takes two passes, because the table may change
+   * how the format reads a file. {@link #decide} avoids that.
+   */
   public TargetSchema target() {
+    formatDependsOnTable = true;
     return target;
+  }
+
+  public ValueRules rules() {
+    return target.rules();
+  }
+
+  /**
+   * Makes a decision for the table. If there are shadows, also makes it as if there were no table,
+   * and compares the results, so the decision must not consume any input.
+   */
+  public <T, E extends Exception> T decide(Decision<T, E> decision) throws E {
+    T result = decision.make(target);
+    if (shadows != null) {
+      try {
+        shadows.diverged |= !result.equals(decision.make(shadows.withoutTable));
+      } catch (BadFileException heldWithoutTable) {
+        shadows.diverged = true;
+      }
+    }
+    return result;
+  }
+
+  /** Returns whether the format has called {@link #target}. */
+  public boolean formatDependsOnTable() {
+    return formatDependsOnTable;
+  }
+
+  /**
+   * Makes every column also profile its values as if the table did not exist. Call this before a
+   * format gets the builder.
+   */
+  public void addShadows(TargetSchema withoutTable, ColumnContext.Lookahead lookahead) {
+    shadows =
+        new ShadowColumns(
+            withoutTable,
+            new ColumnContext(context.fileUrl(), delimiter, lookahead, context.declaredTypes()));
+  }
+
+  /** Returns whether the shadows have so far had just the values that an inference pass would. */
+  public boolean hasExactShadows() {
+    return shadows != null
+        && !shadows.diverged
+        && shadows.row.whyRescued == null
+        && !formatDependsOnTable;
+  }
+
+  public List<ColumnFindings> shadowFindings(@Nullable String entry) {
+    return byHeader.values().stream()
+        .map(column -> requireNonNull(column.shadow).reader.findings(column.isFromFolder(), entry))
+        .toList();
   }
 
   /**
@@ -137,6 +202,9 @@ public final class RecordBuilder {
             .mapToObj(i -> add(headers.get(i), names.get(i), delimiter))
             .toList();
     declared.forEach(column -> column.declared = true);
+    if (shadows != null) {
+      shadows.follow(declared, delimiter);
+    }
     return declared;
   }
 
@@ -180,7 +248,7 @@ public final class RecordBuilder {
   public void putFromFolder(String key, String value) {
     RecordColumn column = byFolder.computeIfAbsent(key, this::columnForFolder);
     if (!column.declared && column.lastRecord != records) {
-      column.put(column.reader.folder(value, row.line));
+      column.folder(value);
     }
   }
 
@@ -205,7 +273,11 @@ public final class RecordBuilder {
     if (byHeader.size() == limits.columns()) {
       throw BadFileException.tooManyColumns(row.line, limits);
     }
-    return add(header, namer.name(List.of(header)).get(0), delimiterKind);
+    RecordColumn column = add(header, namer.name(List.of(header)).get(0), delimiterKind);
+    if (shadows != null) {
+      shadows.follow(List.of(column), delimiterKind);
+    }
+    return column;
   }
 
   private RecordColumn add(Header header, String name, DelimiterKind delimiterKind) {
@@ -226,6 +298,9 @@ public final class RecordBuilder {
   public void startRecord(long startLine) {
     row.start(startLine);
     records++;
+    if (shadows != null) {
+      shadows.row.line = startLine;
+    }
     if (jsonPosition >= 0) {
       byHeader.values().forEach(column -> column.reader.forgetJson());
     }

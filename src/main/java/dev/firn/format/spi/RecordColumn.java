@@ -17,6 +17,9 @@ public final class RecordColumn {
   boolean declared;
   long lastRecord;
 
+  /** Gets every value that this column gets; see {@link ShadowColumns}. */
+  @Nullable RecordColumn shadow;
+
   RecordColumn(
       Header header, ColumnReader reader, @Nullable PlainColumnReader plain, CurrentRow row) {
     this.row = row;
@@ -33,6 +36,9 @@ public final class RecordColumn {
   public void declare(Type type) {
     reader.declare(type);
     row.allValuesFit &= reader.fits();
+    if (shadow != null) {
+      shadow.declare(type);
+    }
   }
 
   public String name() {
@@ -47,32 +53,50 @@ public final class RecordColumn {
   /** Adds untyped text, such as a CSV cell, whose type is inferred from its content. */
   public void text(String text) {
     put(reader.text(text, row.line));
+    if (shadow != null) {
+      shadow.text(text);
+    }
   }
 
   /** Adds untyped text that is a value even if {@code null_values} lists it. */
   public void literal(String text) {
     put(reader.literal(text, row.line));
+    if (shadow != null) {
+      shadow.literal(text);
+    }
   }
 
   /** Adds a typed number or boolean, such as a JSON number, in standard notation. */
   public void scalar(String text) {
     put(reader.scalar(text, row.line));
+    if (shadow != null) {
+      shadow.scalar(text);
+    }
   }
 
   /** Adds a number in standard notation that its producer stores as a decimal. */
   public void decimal(String text) {
     put(reader.decimal(text, row.line));
+    if (shadow != null) {
+      shadow.decimal(text);
+    }
   }
 
   /** Adds a workbook's text cell, which may be a number, so a column with a type converts it. */
   public void cell(String text) {
     put(reader.cell(text, row.line));
+    if (shadow != null) {
+      shadow.cell(text);
+    }
   }
 
   /** Adds a value that is invalid for the type that the file itself declares. */
   public void invalid(String text, String reason) {
     reader.invalid(text, row.line, reason);
     put(null);
+    if (shadow != null) {
+      shadow.invalid(text, reason);
+    }
   }
 
   /** Returns whether the job's settings treat this text as null. */
@@ -83,16 +107,25 @@ public final class RecordColumn {
   /** Adds a value that the file marks as a string, such as a JSON string. */
   public void string(String text) {
     put(reader.string(text, row.line));
+    if (shadow != null) {
+      shadow.string(text);
+    }
   }
 
   /** Adds an object or an array, as JSON text. */
   public void nested(String json) {
     put(reader.nested(json, row.line));
+    if (shadow != null) {
+      shadow.nested(json);
+    }
   }
 
   /** Adds a value of the type that was passed to {@link #declare(Type)}. */
   public void typed(Object value) {
     put(reader.typed(value, row.line));
+    if (shadow != null) {
+      shadow.typed(value);
+    }
   }
 
   /** Does what the method for {@code form} does, but makes no string of a plain value. */
@@ -101,6 +134,17 @@ public final class RecordColumn {
         || row.hasSharedColumns
         || !plain.read(form, chars, start, length, row.position)) {
       addAsString(form, new String(chars, start, length));
+    } else if (shadow != null
+        && (shadow.plain == null || !shadow.plain.follow(plain, form, chars, start, length))) {
+      shadow.addAsString(form, new String(chars, start, length));
+    }
+  }
+
+  /** Adds the value of a {@code key=value} folder. */
+  void folder(String text) {
+    put(reader.folder(text, row.line));
+    if (shadow != null) {
+      shadow.folder(text);
     }
   }
 
@@ -112,7 +156,7 @@ public final class RecordColumn {
     }
   }
 
-  void put(@Nullable Object value) {
+  private void put(@Nullable Object value) {
     row.allValuesFit &= reader.fits();
     if (value == null) {
       row.rescue(reader.name(), reader.takeRescued());

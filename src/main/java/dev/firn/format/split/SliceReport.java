@@ -9,6 +9,7 @@ import dev.firn.source.spi.SourceFile;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The outcome of reading one slice, which is the bytes from {@code start} up to {@code end} of a
@@ -17,14 +18,39 @@ import java.util.Optional;
  * @param prefixLines the number of lines from the start of the file that were parsed before the
  *     slice, only to detect the file's encoding, dialect and header
  * @param lines the number of lines in the slice itself
+ * @param inferred the report that an inference pass would make; null unless the slice was read for
+ *     a table of guessed columns
  */
-public record SliceReport(FileReport report, long start, long end, long prefixLines, long lines)
+public record SliceReport(
+    FileReport report,
+    long start,
+    long end,
+    long prefixLines,
+    long lines,
+    @Nullable FileReport inferred)
     implements Serializable {
   /**
    * An impossible start offset. A report with this offset makes {@link #join} return empty, so the
    * file is read again as a whole.
    */
   private static final long NOWHERE = -1;
+
+  /** The report on a slice that was given up, which makes {@link #join} return empty. */
+  public static final SliceReport UNREAD =
+      new SliceReport(new FileReport.Changed(), NOWHERE, 0, 0, 0);
+
+  public SliceReport(FileReport report, long start, long end, long prefixLines, long lines) {
+    this(report, start, end, prefixLines, lines, null);
+  }
+
+  public SliceReport withInferred(FileReport other) {
+    return new SliceReport(report, start, end, prefixLines, lines, other);
+  }
+
+  /** Returns the report that an inference pass would make on this slice, or {@link #UNREAD}. */
+  public SliceReport asInferred() {
+    return inferred == null ? UNREAD : new SliceReport(inferred, start, end, prefixLines, lines);
+  }
 
   /**
    * Combines the reports of a file's slices into the report that reading the whole file would

@@ -109,9 +109,14 @@ public sealed class ColumnReader permits DeclaredColumnReader {
             : null;
   }
 
-  /** Returns the shortcut for this column's plain values, or null if every value must come here. */
-  public @Nullable PlainColumnReader plainReader(TargetSchema target, RowBatch batch) {
-    ValueVector vector = position < 0 ? null : batch.vector(position);
+  /**
+   * Returns the shortcut for this column's plain values, or null if every value must come here.
+   *
+   * @param batch null for a shortcut that only {@linkplain PlainColumnReader#follow follows}
+   *     another
+   */
+  public @Nullable PlainColumnReader plainReader(TargetSchema target, @Nullable RowBatch batch) {
+    ValueVector vector = position < 0 || batch == null ? null : batch.vector(position);
     return evidence != null ? null : new PlainColumnReader(name, target, vector, profile, formats);
   }
 

@@ -86,7 +86,7 @@ final class DeclaredColumnReader extends ColumnReader {
   }
 
   @Override
-  public @Nullable PlainColumnReader plainReader(TargetSchema target, RowBatch batch) {
+  public @Nullable PlainColumnReader plainReader(TargetSchema target, @Nullable RowBatch batch) {
     return null;
   }
 

@@ -51,11 +51,15 @@ public final class PlainColumnReader {
   private final PlainScanner scanner = new PlainScanner();
   private final char[][] nullValues;
   private final boolean trim;
+  private final boolean typeGiven;
   private final Target target;
   private final @Nullable ValueVector vector;
 
   /** The kind of a date or a timestamp that the column takes without a conversion. */
   private final ValueKind dateTimeKind;
+
+  /** The kind of the last number that was stored. */
+  private ValueKind numberKind = ValueKind.WHOLE;
 
   /**
    * Creates the shortcut for a column.
@@ -78,6 +82,7 @@ public final class PlainColumnReader {
             .map(String::toCharArray)
             .toArray(char[][]::new);
     this.trim = schema.rules().trim();
+    this.typeGiven = schema.rules().types().containsKey(name);
     Type type = schema.column(name).map(NestedField::type).orElse(null);
     this.target = targetOf(name, type, schema);
     this.dateTimeKind =
@@ -161,6 +166,7 @@ public final class PlainColumnReader {
     if (kind == null || !store(kind, row)) {
       return false;
     }
+    numberKind = kind;
     countNumber(kind, length);
     return true;
   }
@@ -216,6 +222,41 @@ public final class PlainColumnReader {
 
   private LongVector longs() {
     return (LongVector) requireNonNull(vector);
+  }
+
+  /**
+   * Profiles a value as if the table did not exist, and returns true, if the value is plain for
+   * that too. A number or a date is not scanned again.
+   *
+   * @param leader the same column's shortcut for a table of guessed columns, which has just read
+   *     the value
+   */
+  public boolean follow(PlainColumnReader leader, Form form, char[] text, int start, int length) {
+    if (target == Target.IGNORED || (nullValues.length > 0 && isNullValue(text, start, length))) {
+      return true;
+    }
+    boolean isNumber = leader.target == Target.NUMBER;
+    if (isNumber
+        && leader.numberKind == ValueKind.FRACTION
+        && form == Form.TEXT
+        && !formats.hasDecimalPoint()) {
+      return false;
+    }
+    if (typeGiven || target != Target.NEW_COLUMN || !profile.hasValueFromText()) {
+      // The values of a column whose type is given need only fit, and this one does.
+      return typeGiven;
+    }
+    if (isNumber) {
+      profile.addPlain(leader.numberKind, length);
+      profile.widenDigits(leader.scanner.integerDigits(), leader.scanner.scale());
+      return true;
+    }
+    if (leader.target == Target.DATE_TIME
+        && (leader.dateTimeKind != ValueKind.DATE || !leader.scanner.dateTime().isFarFuture())) {
+      profile.addPlain(leader.dateTimeKind, length);
+      return true;
+    }
+    return count(form, text, start, length);
   }
 
   /**

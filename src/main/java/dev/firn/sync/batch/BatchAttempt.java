@@ -93,9 +93,17 @@ final class BatchAttempt implements TableRowOperations.CommitHooks {
     try {
       return rows.write(pinned, batch, this, progress);
     } catch (RuntimeException e) {
-      intents.withdrawIfRefused(e);
+      withdrawIfRefused(e);
       throw e;
     }
+  }
+
+  void withdrawIfRefused(RuntimeException failure) {
+    intents.withdrawIfRefused(failure);
+  }
+
+  TableRowOperations.Batch batch() {
+    return batch;
   }
 
   @Override

@@ -34,7 +34,11 @@ public record BatchAttemptFactory(
    * files whose stored rows the batch replaces.
    */
   BatchAttempt create(NextStep.Write step, CursorIndex index) {
-    BatchStamp stamp = new BatchStamp(index.nextBatchTime(clock.instant()), firstSync);
+    return create(step, index, new BatchStamp(index.nextBatchTime(clock.instant()), firstSync));
+  }
+
+  /** Prepares the commit of rows that already have this stamp. */
+  BatchAttempt create(NextStep.Write step, CursorIndex index, BatchStamp stamp) {
     RowReplacements replacements =
         new RowReplacements(
             settings, index, fullRefresh ? List.of() : step.batch(), deliveries, stamp.time());
@@ -49,7 +53,8 @@ public record BatchAttemptFactory(
             replacements.urlsToClear(),
             fullRefresh
                 ? UpsertHistory.NONE
-                : earlier.historyFor(step.batch(), replacements.urlsToClear()));
+                : earlier.historyFor(step.batch(), replacements.urlsToClear()),
+            null);
     // The rows that a full refresh loses can only be counted before it overwrites the table.
     List<String> lostRows =
         fullRefresh ? VanishedRows.notes(rows, step.pinned(), index, step.batch()) : List.of();

@@ -2,6 +2,7 @@ package dev.firn.sync.batch;
 
 import dev.firn.cursor.CursorIndex;
 import dev.firn.diagnostics.Failure;
+import dev.firn.read.BatchReader;
 import dev.firn.schema.ColumnChange;
 import dev.firn.schema.TargetSchema;
 import dev.firn.source.spi.SourceFile;
@@ -14,6 +15,7 @@ import dev.firn.util.Words;
 import dev.firn.write.commit.CommitRetries;
 import dev.firn.write.commit.PinnedTable;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Chooses and takes the next step for a batch of pending files.
@@ -40,6 +42,7 @@ public final class BatchLoader {
   private final PendingFiles files;
   private final SchemaEvolution schema;
   private final BatchAttemptFactory attempts;
+  private final BatchReader reader;
   private final BatchSizer sizer;
   private final StreamReporter reporter;
 
@@ -49,15 +52,20 @@ public final class BatchLoader {
   /** Whether the inference pass has already run for the current batch. */
   private boolean typesInferred;
 
+  /** Whether a first load in a single pass has been tried, which happens at most once. */
+  private boolean hasGuessed;
+
   public BatchLoader(
       PendingFiles files,
       SchemaEvolution schema,
       BatchAttemptFactory attempts,
+      BatchReader reader,
       BatchSizer sizer,
       StreamReporter reporter) {
     this.files = files;
     this.schema = schema;
     this.attempts = attempts;
+    this.reader = reader;
     this.sizer = sizer;
     this.reporter = reporter;
   }
@@ -77,7 +85,7 @@ public final class BatchLoader {
       return new NextStep.Stop();
     }
     if (state.pinned().isEmpty()) {
-      return new NextStep.CreateTable();
+      return new NextStep.CreateTable(batch);
     }
     PinnedTable pinned = state.pinned().get();
     TargetSchema target = schema.target(pinned, state.index());
@@ -105,9 +113,13 @@ public final class BatchLoader {
           "Stopped as asked, with %s still to load. The next run loads the rest."
               .formatted(Words.count(files.remaining().count(), "file")));
     }
-    if (step instanceof NextStep.CreateTable) {
+    if (step instanceof NextStep.CreateTable create) {
       countStep();
-      typesInferred |= schema.createTable(state);
+      if (createTable(create, state)) {
+        // The next iteration reads the cursor of the table that now exists.
+        startNextBatch();
+        return true;
+      }
     } else if (step instanceof NextStep.ChangeSchema change) {
       schema.evolve(change.pinned(), change.changes());
       countStep();
@@ -120,6 +132,21 @@ public final class BatchLoader {
       startNextBatch();
     }
     return !files.isEmpty();
+  }
+
+  /** Creates the table if any file can be loaded, and returns whether the batch was loaded too. */
+  private boolean createTable(NextStep.CreateTable step, TableState state) {
+    SinglePassLoad load = new SinglePassLoad(schema, attempts, state, step.batch());
+    if (hasGuessed || !load.isWorthTrying()) {
+      typesInferred |= schema.createTable(state, Map.of(), schema::create);
+      return false;
+    }
+    hasGuessed = true;
+    try {
+      return load.run(reader);
+    } finally {
+      typesInferred |= load.hasCreatedTable();
+    }
   }
 
   private void inferTypes(NextStep.InferTypes step, CursorIndex index) {

@@ -17,8 +17,11 @@ public sealed interface NextStep {
   /** Files are left, but the process was asked to stop. */
   record Stop() implements NextStep {}
 
-  /** Infer the schema from all pending files, and create the table. */
-  record CreateTable() implements NextStep {}
+  /**
+   * Infer the schema from all pending files, and create the table. A large batch may be loaded by
+   * the same read.
+   */
+  record CreateTable(List<SourceFile> batch) implements NextStep {}
 
   /** Add missing metadata columns, or add or widen the columns that the job's settings need. */
   record ChangeSchema(PinnedTable pinned, List<ColumnChange> changes) implements NextStep {}

@@ -10,6 +10,7 @@ import dev.firn.cursor.Entry;
 import dev.firn.cursor.SettingsFingerprint;
 import dev.firn.cursor.TableKey;
 import dev.firn.diagnostics.Failure;
+import dev.firn.format.FileReport;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.ColumnChange;
 import dev.firn.schema.TargetSchema;
@@ -49,6 +50,17 @@ public record SchemaEvolution(
     ColumnWidener widener,
     PendingFiles files,
     StreamReporter reporter) {
+
+  /** Creates the stream's table with these data columns. */
+  interface TableCreator {
+    CatalogTable create(List<ColumnChange> columns);
+  }
+
+  TargetSchema targetWithoutTable(CursorIndex index) {
+    return planner
+        .withoutTable(index.headerMapping())
+        .withConventionsAndFrozen(index.conventions(), Map.of());
+  }
 
   /** Returns the schema that the batch's files are read against. */
   TargetSchema target(PinnedTable pinned, CursorIndex index) {
@@ -103,15 +115,21 @@ public record SchemaEvolution(
    * Infers the schema from every pending file, so that types never come from a sample, and creates
    * the table. Returns false, and creates nothing, if none of the files has rows that can be
    * loaded.
+   *
+   * @param inferred the reports on the files that need not be read again
    */
-  boolean createTable(TableState state) {
+  boolean createTable(
+      TableState state, Map<SourceFile, FileReport> inferred, TableCreator creator) {
     CursorIndex index = state.index();
     files.dropResolved(state);
-    TargetSchema target =
-        planner
-            .withoutTable(index.headerMapping())
-            .withConventionsAndFrozen(index.conventions(), Map.of());
-    BatchFindings findings = infer(files.remaining().toList(), target);
+    BatchFindings findings =
+        InferencePass.run(
+            rows,
+            stream,
+            files.remaining().toList(),
+            targetWithoutTable(index),
+            inferred,
+            reporter.listener());
     failIfOnErrorIsFail(findings);
     if (setAsideBrokenDeliveries(findings, index, List.of())) {
       return false;
@@ -120,12 +138,7 @@ public record SchemaEvolution(
       setAside(findings, findings.empty(), index, List.of());
       return false;
     }
-    planner.requireNoDropColumnsTypo(findings.draft());
-    List<ColumnChange> columns = planner.newColumns(findings.draft());
-    rows.requireUsableExpressions(settings(), planner.withColumns(columns, findings.draft()));
-    CatalogTable table =
-        Tables.create(
-            namespace, stream.table(), columns, stream.settings().layout(), settings().values());
+    CatalogTable table = creator.create(columnsOfNewTable(findings.draft()));
     stats().notes(findings.draft().notes());
     namespace
         .snowflakeName(stream.table())
@@ -141,6 +154,21 @@ public record SchemaEvolution(
         cursor.read(new TableKey(stream.table(), table.uuid().toString()), index),
         table.schema().columns());
     return true;
+  }
+
+  /**
+   * Returns the data columns of a table for these files. Throws if the settings do not suit them.
+   */
+  List<ColumnChange> columnsOfNewTable(SchemaPlanner draft) {
+    planner.requireNoDropColumnsTypo(draft);
+    List<ColumnChange> columns = planner.newColumns(draft);
+    rows.requireUsableExpressions(settings(), planner.withColumns(columns, draft));
+    return columns;
+  }
+
+  CatalogTable create(List<ColumnChange> columns) {
+    return Tables.create(
+        namespace, stream.table(), columns, stream.settings().layout(), settings().values());
   }
 
   /**

@@ -75,6 +75,16 @@ public final class TableSchemaPlanner {
         .withConventionsAndFrozen(index.conventions(), frozen);
   }
 
+  /**
+   * Returns the schema that files would be read against for a new table, once the cursor had
+   * recorded what the files in {@code draft} show.
+   */
+  public TargetSchema target(
+      PinnedTable pinned, SchemaPlanner draft, Map<String, HoldReason> frozen) {
+    return target(pinned.schema().columns(), draft)
+        .withConventionsAndFrozen(draft.conventions(), frozen);
+  }
+
   /** Returns only the changes to the table's own columns, leaving out those to hidden columns. */
   public static List<ColumnChange> withoutHidden(TargetSchema target, List<ColumnChange> changes) {
     return changes.stream()
@@ -143,8 +153,12 @@ public final class TableSchemaPlanner {
    * these columns exists.
    */
   public TargetSchema withColumns(List<ColumnChange> columns, SchemaPlanner draft) {
+    return target(Tables.schema(columns, rules).columns(), draft);
+  }
+
+  private TargetSchema target(List<NestedField> tableColumns, SchemaPlanner draft) {
     return new TargetSchema(
-        Tables.schema(columns, rules).columns(),
+        tableColumns,
         draft.headerMapping(),
         rules,
         expressions.inputs(),

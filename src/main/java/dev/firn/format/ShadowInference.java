@@ -1,0 +1,70 @@
+package dev.firn.format;
+
+import dev.firn.format.spi.RecordBuilder;
+import dev.firn.job.ReadSettings;
+import dev.firn.schema.TargetSchema;
+import dev.firn.schema.infer.CatalogTypeCheck;
+import dev.firn.schema.infer.ColumnFindings;
+import dev.firn.schema.infer.FileFindings;
+import dev.firn.source.spi.FileOpener;
+import dev.firn.source.spi.SourceFile;
+import java.io.Closeable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the report that an inference pass would make on a file, while a {@link FileRowReader} reads
+ * that file for a table whose columns were guessed. If the two reads might differ, there is no
+ * report.
+ */
+final class ShadowInference implements Closeable {
+  private final TargetSchema withoutTable;
+  private final LookaheadReader lookahead;
+  private final Map<Object, FileFindings> byLayout = new LinkedHashMap<>();
+  private boolean exact = true;
+
+  ShadowInference(
+      FileOpener source, SourceFile file, ReadSettings settings, TargetSchema withoutTable) {
+    this.withoutTable = withoutTable;
+    this.lookahead = new LookaheadReader(source, file, settings, withoutTable);
+  }
+
+  /** Follows the values of an entry, which is numbered from 1. */
+  void startEntry(RecordBuilder builder, int number) {
+    builder.addShadows(withoutTable, lookahead.forEntry(number));
+  }
+
+  void finishEntry(RecordBuilder builder, @Nullable String name) {
+    exact &= builder.hasExactShadows();
+    if (exact && builder.records() > 0) {
+      List<ColumnFindings> columns = builder.shadowFindings(name);
+      FileFindings findings = new FileFindings(List.of(columns));
+      exact &= findings.firstMismatch().isEmpty();
+      FileFindings alike = byLayout.putIfAbsent(findings.layout(), findings);
+      if (alike != null) {
+        alike.addAll(findings);
+      }
+    }
+  }
+
+  /** Returns the inference pass's report, given the report of the read that was followed. */
+  Optional<FileReport.Read> report(FileReport.Read followed) {
+    FileFindings all =
+        new FileFindings(
+            byLayout.values().stream().flatMap(findings -> findings.parts().stream()).toList());
+    return exact
+            && new CatalogTypeCheck(withoutTable, withoutTable.columnLimits()).admit(all).isEmpty()
+        ? Optional.of(
+            new FileReport.Read(
+                followed.formats(), followed.records(), false, all, followed.notes()))
+        : Optional.empty();
+  }
+
+  @Override
+  public void close() {
+    lookahead.close();
+  }
+}
