@@ -62,6 +62,18 @@ public final class EntryReader implements Closeable {
     return true;
   }
 
+  /** Returns whether the entry's format declares each column's type, as Parquet does. */
+  boolean isTyped() {
+    return format != null
+        && Formats.bySettingOrExtension(format, "").filter(Format::isBinary).isPresent();
+  }
+
+  /** Puts a record into the builder that has only the values of the entry's folders. */
+  void addBlankRecord() {
+    builder.startRecord(1);
+    fromFolders.forEach(builder::putFromFolder);
+  }
+
   /** Returns whether the entry starts with a header line, which is not one of its records. */
   boolean skippedHeader() {
     return records.skippedHeader();

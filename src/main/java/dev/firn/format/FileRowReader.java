@@ -74,6 +74,7 @@ public final class FileRowReader implements AutoCloseable {
   private long rowLimit = Long.MAX_VALUE;
   private @Nullable ShadowInference shadow;
   private boolean formatDependsOnTable;
+  private boolean isSample;
 
   public FileRowReader(
       FileOpener source, SourceFile file, ReadSettings settings, TargetSchema target) {
@@ -135,10 +136,12 @@ public final class FileRowReader implements AutoCloseable {
   }
 
   /**
-   * Reads at most {@code limit} rows, for a guess at the columns. Returns empty if the file is bad,
-   * or has a format for which {@link #checkGuess} could not confirm the guess.
+   * Reads at most {@code limit} rows, or only the schema of a file that has one, for a guess at the
+   * columns. Returns empty if the file is bad, or has a format for which {@link #checkGuess} could
+   * not confirm the guess.
    */
   public Optional<FileReport.Read> sample(long limit) {
+    isSample = true;
     return trialRead(limit) instanceof FileReport.Read read && !formatDependsOnTable
         ? Optional.of(read)
         : Optional.empty();
@@ -297,7 +300,14 @@ public final class FileRowReader implements AutoCloseable {
     if (shadow != null) {
       shadow.startEntry(builder, entriesOpened);
     }
-    entry = new EntryReader(openFile, builder, source, file);
+    EntryReader opened = new EntryReader(openFile, builder, source, file);
+    entry = opened;
+    if (shadow != null && !builder.hasExactShadows()) {
+      report = GUESS_FAILED;
+    } else if (isSample && opened.isTyped()) {
+      opened.addBlankRecord();
+      records = rowLimit;
+    }
   }
 
   private void finishEntry(EntryReader done) {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.firn.format.FileReport;
 import dev.firn.format.FileRowReader;
 import dev.firn.format.Formats;
-import dev.firn.format.spi.Format;
+import dev.firn.format.excel.ExcelFormat;
 import dev.firn.format.spi.OpenFile;
 import dev.firn.format.split.FileSlice;
 import dev.firn.job.ReadSettings;
@@ -126,9 +126,10 @@ public final class BatchReader implements InferenceReader {
   /** Reads a file's first rows on the driver; see {@link FileRowReader#sample}. */
   public Optional<FileReport.Read> sample(
       SourceFile file, ReadSettings settings, TargetSchema withoutTable, int rows) {
+    // No guess could be confirmed for these, and opening one may take long.
     if (settings.spark() != null
         || Formats.bySettingOrExtension(settings.format(), OpenFile.extensionOf(file.name()))
-            .filter(Format::isBinary)
+            .filter(ExcelFormat.class::isInstance)
             .isPresent()) {
       return Optional.empty();
     }

@@ -151,16 +151,21 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
     FileOpener opener =
         bySpark == null ? prefetcher : bySpark.opener(slice.file(), source, prefetcher);
     SliceReader rows =
-        SliceReader.open(opener, slice, plan.settings(), plan.target(), batch, plan.taskMemory());
-    if (plan.withoutTable() != null) {
-      rows.rows().checkGuess(plan.withoutTable());
-    }
+        SliceReader.openWith(
+            opener, slice, plan.settings(), plan.target(), this::setUp, plan.taskMemory());
     row.startFile(slice.file(), rows.firstId());
     keptRows = 0;
     if (split.groupStarts().contains(finishedSlices)) {
       group++;
     }
     return rows;
+  }
+
+  private void setUp(FileRowReader file) {
+    file.putPlainValuesInto(batch);
+    if (plan.withoutTable() != null) {
+      file.checkGuess(plan.withoutTable());
+    }
   }
 
   /**

@@ -13,6 +13,7 @@ import dev.firn.sync.report.StreamSummary;
 import dev.firn.sync.report.SyncListener;
 import dev.firn.sync.report.SyncListener.Pass;
 import dev.firn.sync.state.SyncOptions;
+import dev.firn.testing.ParquetFiles;
 import dev.firn.testing.Programs;
 import dev.firn.testing.RestCatalog;
 import dev.firn.write.spark.SparkNamespace;
@@ -95,6 +96,43 @@ class SinglePassIT {
     write("order/s/2.csv", 20, row -> row + ",25/05/2026,1");
     write("order/s/3.csv", 20, row -> row + ",06/05/2026,1");
     assertThat(loadBothWays("order", List.of())).containsExactly(Pass.LOADING, Pass.LOADING);
+  }
+
+  @Test
+  void typedFilesAreGuessedFromTheirSchemas() throws IOException {
+    for (int file = 0; file < 3; file++) {
+      writeParquet("typed/s/day=2026-03-0%d/a.parquet".formatted(file + 1), "int64", "n");
+    }
+    assertThat(loadBothWays("typed", List.of("partition_by=[day]"))).isEqualTo(ONE_PASS);
+    assertThat(loadBothWays("typed", List.of("types={n: string}"))).isEqualTo(ONE_PASS);
+
+    writeParquet("typed/s/day=2026-03-02/a.parquet", "int32", "n");
+    assertThat(loadBothWays("typed", List.of())).isEqualTo(ONE_PASS);
+
+    // With text in a column, the type depends on the values of the typed files too.
+    Files.writeString(folder.resolve("typed/s/day=2026-03-03/b.csv"), "n,note\n1.5,x\n2.5,y\n");
+    loadBothWays("typed", List.of());
+
+    writeParquet("typed/s/day=2026-03-02/a.parquet", "int64", "other");
+    assertThat(loadBothWays("typed", List.of())).hasSize(3);
+  }
+
+  private void writeParquet(String path, String type, String name) throws IOException {
+    Files.createDirectories(folder.resolve(path).getParent());
+    Files.write(
+        folder.resolve(path),
+        ParquetFiles.of(
+            "required %s %s; optional binary note (STRING); optional group pair { required int32 a; }"
+                .formatted(type, name),
+            20,
+            (row, number) -> {
+              if (type.equals("int64")) {
+                row.add(name, (long) number);
+              } else {
+                row.add(name, number);
+              }
+              row.append("note", "row " + number).addGroup("pair").add("a", number);
+            }));
   }
 
   private void write(String path, int rows, IntFunction<String> row) throws IOException {

@@ -149,7 +149,7 @@ final class AvroTypes {
     if (fixed
         && logicalType(schema).equals("duration")
         && schema.getFixedSize() == Durations.INTERVAL_SIZE
-        && into.acceptsText()) {
+        && values.mayBeText(into)) {
       return new AvroFieldReader(STRING, in -> Durations.interval(bytes.apply(in)));
     }
     return fixed && logicalType(schema).equals("uuid") && schema.getFixedSize() == 2 * Long.BYTES

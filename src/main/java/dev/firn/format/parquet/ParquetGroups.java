@@ -70,7 +70,7 @@ final class ParquetGroups {
     }
     values.requireDepth(depth);
     GroupType group = field.asGroupType();
-    if (variants.isVariant(group) && into.acceptsText()) {
+    if (variants.isVariant(group) && values.mayBeText(into)) {
       return variants.asJson(group, struct(group, into, depth + 1), into.column());
     }
     LogicalTypeAnnotation annotation = group.getLogicalTypeAnnotation();

@@ -92,7 +92,7 @@ final class ParquetPrimitives {
     }
     return switch (annotation(field)) {
       case "INTERVAL" ->
-          into.acceptsText()
+          values.mayBeText(into)
               ? value(Types.StringType.get(), raw -> Durations.interval(bytes(raw)))
               : physical(field, readers);
       case "UNKNOWN" ->
@@ -117,7 +117,7 @@ final class ParquetPrimitives {
    * a duration is read, because the column's existing numbers may be in another unit.
    */
   private ParquetFieldReader duration(ChronoUnit unit, TableField into) {
-    if (into.acceptsText()) {
+    if (values.mayBeText(into)) {
       return value(Types.StringType.get(), raw -> Durations.text(Duration.of((Long) raw, unit)));
     }
     String counted =

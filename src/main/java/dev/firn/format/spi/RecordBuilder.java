@@ -105,8 +105,18 @@ public final class RecordBuilder {
    * how the format reads a file. {@link #decide} avoids that.
    */
   public TargetSchema target() {
-    formatDependsOnTable = true;
+    dependOnTable();
     return target;
+  }
+
+  void dependOnTable() {
+    formatDependsOnTable = true;
+  }
+
+  /** Returns the column for a typed field. Only its type may depend on the table unnoticed. */
+  TableField fieldFor(String name) {
+    decide(schema -> TableField.of(name, schema).withType(null));
+    return TableField.of(name, target);
   }
 
   public ValueRules rules() {

@@ -3,6 +3,7 @@ package dev.firn.format.spi;
 import dev.firn.format.io.BadFileException;
 import dev.firn.schema.infer.ColumnReader;
 import dev.firn.schema.infer.PlainColumnReader;
+import dev.firn.schema.infer.PlainTypedReader;
 import dev.firn.schema.names.Header;
 import java.util.Objects;
 import org.apache.iceberg.types.Type;
@@ -13,7 +14,7 @@ public final class RecordColumn {
   final Header header;
   final ColumnReader reader;
   private final CurrentRow row;
-  final @Nullable PlainColumnReader plain;
+  private final @Nullable PlainColumnReader plain;
   boolean declared;
   long lastRecord;
 
@@ -138,6 +139,16 @@ public final class RecordColumn {
         && (shadow.plain == null || !shadow.plain.follow(plain, form, chars, start, length))) {
       shadow.addAsString(form, new String(chars, start, length));
     }
+  }
+
+  /** Returns the shortcut for values of a type that the file declares, or null if there is none. */
+  @Nullable PlainTypedReader plainReaderFor(Type type) {
+    PlainTypedReader own = plain == null ? null : plain.forDeclared(type);
+    if (own != null && shadow != null) {
+      // A shadow has no shortcut if its type is given, and then need not count the values that fit.
+      own.alsoCountIn(shadow.plainReaderFor(type));
+    }
+    return own;
   }
 
   /** Adds the value of a {@code key=value} folder. */

@@ -39,7 +39,7 @@ public record TableField(
    * normally loaded as text. However, firn 0.1 loaded them as their raw integers and bytes, and
    * text must not be mixed into a column that firn 0.1 created.
    */
-  public boolean acceptsText() {
+  boolean acceptsText() {
     return type == null || type.typeId() == Type.TypeID.STRING || isVariant();
   }
 

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.firn.format.io.BadFileException;
 import dev.firn.job.ReadSettings;
-import dev.firn.schema.infer.PlainColumnReader;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.SuggestedSetting;
 import dev.firn.schema.value.MapValue;
@@ -86,7 +85,15 @@ public final class TypedValues {
   }
 
   public TableField columnFor(String name) {
-    return TableField.of(name, builder.target());
+    return builder.fieldFor(name);
+  }
+
+  /** Returns whether a field that has a form as text, such as a duration, is read in that form. */
+  public boolean mayBeText(TableField into) {
+    if (!into.acceptsText()) {
+      builder.dependOnTable();
+    }
+    return into.acceptsText();
   }
 
   /**
@@ -123,15 +130,14 @@ public final class TypedValues {
    * @param objects adds a value to the record, unless the value has gone straight to its column
    */
   public TypedField field(int position, String name, Type type, Consumer<Object> objects) {
-    PlainColumnReader plain =
-        position == NESTED || columns.isEmpty() ? null : columns.get(position).plain;
+    RecordColumn column = position == NESTED || columns.isEmpty() ? null : columns.get(position);
     return new TypedField(
         this,
         name,
         type,
         objects,
         builder.currentRow(),
-        plain == null ? null : plain.forDeclared(type));
+        column == null ? null : column.plainReaderFor(type));
   }
 
   /**

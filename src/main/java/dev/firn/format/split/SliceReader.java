@@ -19,6 +19,7 @@ import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,14 +51,26 @@ public record SliceReader(
       TargetSchema target,
       @Nullable RowBatch batch,
       long taskMemory) {
+    return openWith(
+        source, slice, settings, target, rows -> rows.putPlainValuesInto(batch), taskMemory);
+  }
+
+  /** Does the same, and lets the caller set the reader up before its first row. */
+  public static SliceReader openWith(
+      FileOpener source,
+      FileSlice slice,
+      ReadSettings settings,
+      TargetSchema target,
+      Consumer<FileRowReader> setUp,
+      long taskMemory) {
     if (slice.isWhole() || !FileSlice.hasBlocks(slice.file(), settings)) {
       SliceReader opened = openBytes(source, slice, settings, target);
-      opened.rows.putPlainValuesInto(batch);
+      setUp.accept(opened.rows);
       return opened;
     }
     FileRowReader rows = new FileRowReader(source, slice.file(), settings, target);
     BlockShare share = new BlockShare(slice.number(), slice.count(), taskMemory / BLOCKS_PER_TASK);
-    rows.putPlainValuesInto(batch);
+    setUp.accept(rows);
     rows.openShare(share);
     BlockShare.Range blocks = share.taken();
     long size = slice.file().size();

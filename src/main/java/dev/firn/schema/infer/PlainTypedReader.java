@@ -49,6 +49,7 @@ public final class PlainTypedReader {
   private final CharsetDecoder utf8 = UTF_8.newDecoder();
   private @Nullable CharBuffer decoded;
   private @Nullable ValueKind kind;
+  private @Nullable PlainTypedReader shadow;
 
   private PlainTypedReader(
       String name,
@@ -102,6 +103,11 @@ public final class PlainTypedReader {
     return keepsValues ? new PlainTypedReader(name, declared, schema, vector, null) : null;
   }
 
+  /** Makes the column's shortcut for a read without the table count every value that this reads. */
+  public void alsoCountIn(@Nullable PlainTypedReader withoutTable) {
+    shadow = withoutTable;
+  }
+
   /**
    * Reads a value into a row of the vector, and returns true, if the value is plain.
    *
@@ -117,9 +123,8 @@ public final class PlainTypedReader {
       boolean widens = typeId == Type.TypeID.FLOAT && longs.typeId() == Type.TypeID.DOUBLE;
       longs.putLong(
           row, widens ? Double.doubleToRawLongBits(Float.intBitsToFloat((int) bits)) : bits);
-    } else {
-      count();
     }
+    count();
     return true;
   }
 
@@ -178,12 +183,14 @@ public final class PlainTypedReader {
   public void readPlain(byte[] bytes, int start, int length, int row) {
     if (vector instanceof BytesVector values) {
       values.putBytes(row, bytes, start, length);
-    } else {
-      count();
     }
+    count();
   }
 
   private void count() {
+    if (shadow != null) {
+      shadow.count();
+    }
     if (profile != null) {
       if (kind == null) {
         kind = profile.admitTyped(declared);
