@@ -91,6 +91,22 @@ class ColumnsIT extends LocalRun {
   }
 
   @Test
+  void aConditionMayBeConstantAndMayGuardItsLaterParts() {
+    write("s/1.csv", "id,n\n1,0\n4,2\n9,1\n");
+    assertThat(sync(0, "where=1 = 0")).containsEntry("rows", 0);
+    assertThat(sync(0, "--full-refresh", "where=true")).containsEntry("rows", 3);
+    assertThat(sync(0, "--full-refresh", "where=n <> 0 and id / n between 1 and 2"))
+        .containsEntry("rows", 1);
+    sync(
+        0,
+        "--full-refresh",
+        "computed={share: id / n, tag: uuid(), same: tag}",
+        "where=n <> 0 and share > 1");
+    assertThat(query("select share, tag = same from s order by id"))
+        .containsExactly("2.0|true", "9.0|true");
+  }
+
+  @Test
   void aComputedValueIsNeverRoundedToFit() {
     query("create table s (id bigint, half int)");
     write("s/1.csv", "id\n4\n");

@@ -1,6 +1,7 @@
 package dev.firn.read.expression;
 
 import dev.firn.diagnostics.Failure;
+import dev.firn.diagnostics.Libraries;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.ColumnNames;
@@ -22,7 +23,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -38,6 +39,7 @@ import org.apache.spark.sql.types.DatetimeType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructType;
+import scala.MatchError;
 
 /**
  * Parses, checks and compiles a stream's {@code computed}, {@code where} and {@code delete_when}
@@ -223,12 +225,10 @@ public final class RowExpressions {
   private Dataset<Row> withComputedColumns(SparkSession spark, TargetSchema target) {
     StructType read = SparkSchemaUtil.convert(new Schema(target.columns())).asNullable();
     // Each column is named for its position, because a table's column names can contain any
-    // character. The source is an RDD and not an empty list, because Spark's optimiser would fold
-    // the projections into a local relation, and compile() needs them to stay in the plan.
+    // character.
     Dataset<Row> rows =
         spark
-            .createDataFrame(
-                JavaSparkContext.fromSparkContext(spark.sparkContext()).<Row>emptyRDD(), read)
+            .createDataFrame(List.<Row>of(), read)
             .toDF(
                 IntStream.range(0, read.size())
                     .mapToObj(RowExpressions::positionalName)
@@ -327,11 +327,17 @@ public final class RowExpressions {
     return functions.raise_error(functions.lit(why));
   }
 
-  /** Runs {@code action}, and turns any exception into a user error that names the setting. */
-  private static <T> T runForSetting(String setting, Callable<T> action) {
+  /** Runs {@code action}, and explains a failure as a fault of the setting or else of Spark. */
+  static <T> T runForSetting(String setting, Callable<T> action) {
     try {
       return action.call();
-    } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
+    } catch (Exception | LinkageError e) { // Scala throws checked exceptions undeclared.
+      if (isFaultOfSpark(e)) {
+        throw Failure.userError(
+            "firn cannot compile %s on Spark %s: %s. The expression may be correct: this Spark, or an extension of it, differs from those that firn was built for. Use one of the runtimes listed in docs/clusters.md, or write the expression with other functions."
+                .formatted(setting, Libraries.spark(), Failure.rootMessage(e)),
+            e);
+      }
       String message =
           e instanceof AnalysisException analysis
               ? analysis.getSimpleMessage()
@@ -341,5 +347,18 @@ public final class RowExpressions {
               .formatted(setting, message.strip().lines().findFirst().orElse("")),
           e);
     }
+  }
+
+  private static boolean isFaultOfSpark(Throwable thrown) {
+    if (thrown instanceof SparkThrowable explained) {
+      return explained.isInternalError() || Failure.has(thrown, LinkageError.class);
+    }
+    return Stream.of(
+            LinkageError.class,
+            ReflectiveOperationException.class,
+            ClassCastException.class,
+            IllegalStateException.class,
+            MatchError.class)
+        .anyMatch(type -> Failure.has(thrown, type));
   }
 }

@@ -1,5 +1,6 @@
 package dev.firn.write.spark;
 
+import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -50,25 +51,20 @@ public final class SparkNamespace implements AutoCloseable {
    * what is loaded.
    */
   private static final Map<String, String> FIXED_SETTINGS =
-      Map.of(
-          "spark.sql.session.timeZone",
-          "UTC",
-          "spark.sql.ansi.enabled",
-          "true",
-          "spark.sql.storeAssignmentPolicy",
-          "ANSI",
-          "spark.sql.caseSensitive",
-          "false",
-          "spark.sql.datetime.java8API.enabled",
-          "true",
-          "spark.sql.parser.escapedStringLiterals",
-          "false",
-          "spark.sql.variable.substitute",
-          "false",
-          "spark.sql.files.ignoreCorruptFiles",
-          "false",
-          "spark.sql.files.ignoreMissingFiles",
-          "false");
+      Map.ofEntries(
+          entry("spark.sql.session.timeZone", "UTC"),
+          entry("spark.sql.ansi.enabled", "true"),
+          entry("spark.sql.storeAssignmentPolicy", "ANSI"),
+          entry("spark.sql.caseSensitive", "false"),
+          entry("spark.sql.datetime.java8API.enabled", "true"),
+          entry("spark.sql.parser.escapedStringLiterals", "false"),
+          entry("spark.sql.variable.substitute", "false"),
+          entry("spark.sql.files.ignoreCorruptFiles", "false"),
+          entry("spark.sql.files.ignoreMissingFiles", "false"),
+          // Without these two, the division in "n <> 0 and id / n between 1 and 2" would be
+          // computed before its guard.
+          entry("spark.sql.alwaysInlineCommonExpr", "true"),
+          entry("spark.sql.subexpressionElimination.skipForShortcutExpr", "true"));
 
   private final String id = UUID.randomUUID().toString();
   private final Supplier<SparkSession> engine;
