@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.HexFormat;
@@ -19,7 +20,9 @@ import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.ThreadUtils;
 
 /**
  * A fake S3 server on loopback, for a bucket with too many files to store. The bucket has a folder
@@ -37,7 +40,9 @@ final class GeneratedBucket implements AutoCloseable {
   private final Map<Integer, byte[]> contents = new ConcurrentHashMap<>();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final HttpServer server;
+  private final AtomicInteger pages = new AtomicInteger();
   private volatile int size;
+  private volatile Duration pageLatency = Duration.ZERO;
 
   GeneratedBucket() {
     server = Programs.unchecked(() -> HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0));
@@ -59,6 +64,16 @@ final class GeneratedBucket implements AutoCloseable {
   /** Grows the listing to this total number of files. The added files cannot be read. */
   void growTo(int files) {
     size = files;
+  }
+
+  /** Makes each page of a listing take this much longer. */
+  void delayPagesBy(Duration latency) {
+    pageLatency = latency;
+  }
+
+  /** Returns the number of listing requests since the last call. */
+  int takePageCount() {
+    return pages.getAndSet(0);
   }
 
   /** Returns the file with this number. Files are numbered from 0, in the order of their keys. */
@@ -102,6 +117,8 @@ final class GeneratedBucket implements AutoCloseable {
           || exchange.getRequestHeaders().containsKey("Range")) {
         exchange.sendResponseHeaders(501, -1);
       } else if (key.isEmpty()) {
+        pages.incrementAndGet();
+        ThreadUtils.sleepQuietly(pageLatency);
         send(exchange, page(StandIn.form(exchange.getRequestURI().getRawQuery())).getBytes(UTF_8));
       } else if (contents.containsKey(number) && key(number).equals(key)) {
         exchange.getResponseHeaders().add("ETag", '"' + file(number).version() + '"');

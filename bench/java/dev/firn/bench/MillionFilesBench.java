@@ -10,6 +10,7 @@ import dev.firn.cursor.TableKey;
 import dev.firn.testing.Programs;
 import dev.firn.write.commit.PinnedTable;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -21,6 +22,7 @@ import java.util.stream.IntStream;
  */
 record MillionFilesBench(Sizes sizes) {
   private static final String HEAP = "-Xmx1g";
+  private static final Duration PAGE_LATENCY = Duration.ofMillis(100);
   private static final int NEW_FILES = 3;
   private static final int BATCH_FILES = 50_000;
 
@@ -47,6 +49,20 @@ record MillionFilesBench(Sizes sizes) {
       warehouse.expect(real.streamNames(), real.totals());
       scores.show("million-files: seconds, firn with 3 new, in a 1 GB heap", firn);
       scores.atMost(2, "million-files: firn's time over the listing's", firn / listing);
+
+      bucket.delayPagesBy(PAGE_LATENCY);
+      bucket.takePageCount();
+      scores.show(
+          "million-files: seconds, the listing alone, with latency",
+          listAlone(bucket, old + NEW_FILES));
+      double plainRequests = bucket.takePageCount();
+      scores.show(
+          "million-files: seconds, firn with nothing new, with latency",
+          TimedRun.run(sync).ofSync(old + NEW_FILES, 0));
+      scores.atMost(
+          1.1,
+          "million-files: firn's requests over the listing's",
+          bucket.takePageCount() / plainRequests);
     }
   }
 

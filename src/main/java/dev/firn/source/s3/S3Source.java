@@ -11,10 +11,13 @@ import dev.firn.source.spi.UnreadableObjects;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import javax.xml.stream.XMLStreamException;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -54,6 +57,16 @@ public final class S3Source implements Source {
   private final S3Client s3;
   private final UnreadableObjects unreadable = new UnreadableObjects(this, this::canRead);
 
+  /** Shared by all listings, so that they stay within the client's pool of connections. */
+  private final ExecutorService listers =
+      Executors.newFixedThreadPool(
+          ParallelListing.THREADS,
+          task -> {
+            Thread thread = new Thread(task, "firn-list");
+            thread.setDaemon(true);
+            return thread;
+          });
+
   public S3Source(SourceSettings.S3 settings) {
     this.settings = settings;
     this.bucketUrl = "s3://" + settings.bucket() + "/";
@@ -78,6 +91,47 @@ public final class S3Source implements Source {
           page.contents().forEach(object -> files.accept(file(object)));
           return false;
         });
+  }
+
+  @Override
+  public void list(String folder, Consumer<SourceFile> files) {
+    // A directory bucket has neither a sorted order nor StartAfter.
+    if (settings.isDirectoryBucket()) {
+      Source.super.list(folder, files);
+    } else {
+      new ParallelListing(new Folder(Source.prefixOf(folder)), listers, files).run();
+    }
+  }
+
+  private final class Folder implements ParallelListing.Prefix {
+    private final String prefix;
+
+    Folder(String path) {
+      this.prefix = settings.prefix() + path;
+    }
+
+    @Override
+    public ParallelListing.Page page(@Nullable String token, @Nullable String startAfter) {
+      ListObjectsV2Response page =
+          fetch(
+              listing(prefix)
+                  .continuationToken(token)
+                  .startAfter(startAfter == null ? null : prefix + startAfter));
+      return new ParallelListing.Page(
+          page.contents().stream().map(S3Source.this::file).toList(),
+          StringUtils.defaultIfEmpty(page.nextContinuationToken(), null));
+    }
+
+    @Override
+    public String key(SourceFile file) {
+      return file.url().substring(bucketUrl.length() + prefix.length());
+    }
+
+    @Override
+    public boolean exists(String key) {
+      // A HEAD request would need permission to read the file.
+      return anyFile(listing(prefix + key).delimiter("/"), file -> key(file).equals(key));
+    }
   }
 
   @Override
@@ -111,16 +165,20 @@ public final class S3Source implements Source {
    */
   private boolean anyPage(
       ListObjectsV2Request.Builder request, Predicate<ListObjectsV2Response> test) {
+    ListObjectsV2Response page;
+    do {
+      page = fetch(request);
+      if (test.test(page)) {
+        return true;
+      }
+      request.continuationToken(page.nextContinuationToken());
+    } while (StringUtils.isNotEmpty(page.nextContinuationToken()));
+    return false;
+  }
+
+  private ListObjectsV2Response fetch(ListObjectsV2Request.Builder request) {
     try {
-      ListObjectsV2Response page;
-      do {
-        page = Failsafe.with(BROKEN_PAGE).get(() -> s3.listObjectsV2(request.build()));
-        if (test.test(page)) {
-          return true;
-        }
-        request.continuationToken(page.nextContinuationToken());
-      } while (StringUtils.isNotEmpty(page.nextContinuationToken()));
-      return false;
+      return Failsafe.with(BROKEN_PAGE).get(() -> s3.listObjectsV2(request.build()));
     } catch (SdkException e) {
       throw S3Failures.ofListing(settings, e);
     }
@@ -212,6 +270,7 @@ public final class S3Source implements Source {
 
   @Override
   public void close() {
+    listers.shutdownNow();
     s3.close();
   }
 

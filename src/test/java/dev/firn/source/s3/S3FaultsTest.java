@@ -15,14 +15,18 @@ import dev.firn.source.Sources;
 import dev.firn.source.spi.Source;
 import dev.firn.source.spi.SourceFile;
 import dev.firn.testing.Reads;
+import dev.firn.testing.StandIn;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.UnknownHostException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -124,6 +128,38 @@ class S3FaultsTest {
     source.list("", file -> names.add(file.name()));
     assertThat(names).containsExactly("a", "b");
     assertThat(requests).hasValue(3);
+  }
+
+  @Test
+  void aLongListingIsDividedWithStartAfter() throws IOException {
+    List<String> keys = IntStream.range(0, 300).mapToObj("o/é +%%%03d"::formatted).toList();
+    AtomicInteger probes = new AtomicInteger();
+    serve(
+        exchange -> {
+          Map<String, String> query = StandIn.form(exchange.getRequestURI().getRawQuery());
+          probes.addAndGet(query.containsKey("start-after") ? 1 : 0);
+          String after =
+              query.getOrDefault("continuation-token", query.getOrDefault("start-after", ""));
+          List<String> rest = keys.stream().filter(key -> key.compareTo(after) > 0).toList();
+          StringBuilder xml =
+              new StringBuilder("<ListBucketResult><EncodingType>url</EncodingType>");
+          for (String key : rest.subList(0, Math.min(2, rest.size()))) {
+            xml.append("<Contents><Key>" + URLEncoder.encode(key, UTF_8) + "</Key><ETag>v</ETag>")
+                .append(
+                    "<Size>1</Size><LastModified>2026-01-01T00:00:00Z</LastModified></Contents>");
+          }
+          if (rest.size() > 2) {
+            xml.append("<NextContinuationToken>" + rest.get(1) + "</NextContinuationToken>");
+          }
+          byte[] page = xml.append("</ListBucketResult>").toString().getBytes(UTF_8);
+          exchange.sendResponseHeaders(200, page.length);
+          exchange.getResponseBody().write(page);
+          exchange.close();
+        });
+    List<String> listed = new ArrayList<>();
+    source.list("o", file -> listed.add(source.key(file)));
+    assertThat(listed).containsExactlyInAnyOrderElementsOf(keys).isNotEqualTo(keys);
+    assertThat(probes.get()).isBetween(1, 10);
   }
 
   @Test
