@@ -44,6 +44,11 @@ final class ReaderSection {
       Pattern.compile(
           "secret|passw|passphrase|token|credential|(access|account|api|encryption|private)[._-]?key");
 
+  /** Matches Spark's other names for the data sources whose files firn checks. */
+  private static final Pattern LONG_NAME =
+      Pattern.compile(
+          "^(?:com\\.databricks\\.spark|org\\.apache\\.spark\\.sql)\\.(csv|json|xml|avro)$");
+
   private enum Reader {
     FIRN,
     SPARK
@@ -68,7 +73,7 @@ final class ReaderSection {
         options.put(key, value);
       }
     }
-    String format = stream.text("format").orElse("");
+    String format = LONG_NAME.matcher(stream.text("format").orElse("")).replaceFirst("$1");
     // Spark finds a short name in any case, but a class only by its exact name.
     return new ReadSettings.Spark(
         format.contains(".") ? format : format.toLowerCase(Locale.ROOT), options, secrets);

@@ -13,6 +13,7 @@ import dev.firn.testing.Programs;
 import dev.firn.testing.RestCatalog;
 import dev.firn.testing.Shop;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -20,6 +21,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.RelationProvider;
+import org.apache.spark.sql.sources.TableScan;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -181,6 +192,59 @@ class SparkReaderIT {
 
     assertThat(replaced).isTrue();
     assertThat(shop.ids()).containsExactlyInAnyOrder("1", "3");
+  }
+
+  /** Gives each line of a file as a row. It ignores Spark's settings for Hadoop. */
+  public static final class Lines implements RelationProvider {
+    @Override
+    public BaseRelation createRelation(
+        SQLContext sql, scala.collection.immutable.Map<String, String> options) {
+      return new LinesRelation(sql, options.apply("path"));
+    }
+  }
+
+  private static final class LinesRelation extends BaseRelation implements TableScan {
+    private final SQLContext sql;
+    private final String path;
+
+    LinesRelation(SQLContext sql, String path) {
+      this.sql = sql;
+      this.path = path;
+    }
+
+    @Override
+    public SQLContext sqlContext() {
+      return sql;
+    }
+
+    @Override
+    public StructType schema() {
+      return new StructType().add("id", "string").add("nothing", "void");
+    }
+
+    @Override
+    public RDD<Row> buildScan() {
+      return JavaSparkContext.fromSparkContext(sql.sparkContext())
+          .parallelize(List.of(path), 2)
+          .flatMap(
+              name -> {
+                var file = new org.apache.hadoop.fs.Path(name);
+                try (InputStream in = file.getFileSystem(new Configuration()).open(file)) {
+                  String text = new String(in.readAllBytes(), ISO_8859_1);
+                  return text.lines().map(line -> RowFactory.create(line, null)).iterator();
+                }
+              })
+          .rdd();
+    }
+  }
+
+  @Test
+  void anotherPartysDataSourceLoads() {
+    shop.put("orders/[a].own", "x\ny\n");
+    shop.sync(reader(Lines.class.getName(), ""));
+
+    assertThat(shop.columns()).containsExactly("id string");
+    assertThat(shop.ids()).containsExactlyInAnyOrder("x", "y");
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.firn.source.spi.SourceFile;
 import dev.firn.util.JavaSerialization;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.Serializable;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -54,50 +55,73 @@ public final class SourceFileSystem extends FileSystem {
   private static final Map<SparkContext, Map<ByteBuffer, Shared>> SHARED = new WeakHashMap<>();
 
   /** Keeps the variable reachable, because Spark deletes a broadcast that is garbage. */
-  private record Shared(String id, Broadcast<byte[]> settings) {}
+  private record Shared(Mount mount, Broadcast<byte[]> settings) {}
 
   private URI uri = URI.create(SCHEME + ":/");
   private @Nullable Source source;
 
-  /** Makes a source readable in all of an application's tasks, and returns the source's id. */
-  static synchronized String share(SparkContext spark, SourceSettings source) {
+  /**
+   * One source's place in this file system.
+   *
+   * @param reference the serialised broadcast variable, without its value
+   */
+  record Mount(String id, String reference) implements Serializable {
+    private void addTo(Configuration hadoop) {
+      hadoop.set("fs.%s.impl".formatted(SCHEME), SourceFileSystem.class.getName());
+      hadoop.set(SOURCE_KEY + id, reference);
+    }
+
+    /**
+     * Puts the file system in this JVM's cache, where even a data source that ignores Spark's
+     * settings for Hadoop finds it.
+     */
+    void open() {
+      Configuration hadoop = new Configuration(false);
+      addTo(hadoop);
+      try {
+        FileSystem.get(URI.create(SCHEME + "://" + id), hadoop);
+      } catch (IOException e) {
+        throw Failure.of(e);
+      }
+    }
+
+    /** Returns the path of a file's version. Its end tells Spark the file's compression. */
+    String pathOf(SourceFile file, String suffix) {
+      String version =
+          String.join(
+              "\0",
+              String.valueOf(file.size()),
+              file.modified().toString(),
+              file.version(),
+              file.url());
+      return "%s://%s/v%s/f-%s%s"
+          .formatted(
+              SCHEME,
+              id,
+              Base64.getUrlEncoder().withoutPadding().encodeToString(version.getBytes(UTF_8)),
+              file.name().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9.]", "-"),
+              suffix);
+    }
+  }
+
+  /** Makes a source readable in all of an application's tasks. */
+  static synchronized Mount share(SparkContext spark, SourceSettings source) {
     byte[] settings = JavaSerialization.toBytes(source);
     return SHARED
         .computeIfAbsent(spark, unused -> new HashMap<>())
         .computeIfAbsent(ByteBuffer.wrap(settings), unused -> broadcast(spark, settings))
-        .id();
+        .mount();
   }
 
   private static Shared broadcast(SparkContext spark, byte[] settings) {
-    Shared shared =
-        new Shared(
+    Broadcast<byte[]> variable = JavaSparkContext.fromSparkContext(spark).broadcast(settings);
+    Mount mount =
+        new Mount(
             UUID.randomUUID().toString(),
-            JavaSparkContext.fromSparkContext(spark).broadcast(settings));
+            Base64.getEncoder().encodeToString(JavaSerialization.toBytes(variable)));
     // Not every data source passes the session's settings or its own options on to Hadoop.
-    Configuration hadoop = spark.hadoopConfiguration();
-    hadoop.set("fs.%s.impl".formatted(SCHEME), SourceFileSystem.class.getName());
-    hadoop.set(
-        SOURCE_KEY + shared.id(),
-        Base64.getEncoder().encodeToString(JavaSerialization.toBytes(shared.settings())));
-    return shared;
-  }
-
-  /** Returns the path of a file's version. Its end tells Spark the file's compression. */
-  static String pathOf(String sourceId, SourceFile file, String suffix) {
-    String version =
-        String.join(
-            "\0",
-            String.valueOf(file.size()),
-            file.modified().toString(),
-            file.version(),
-            file.url());
-    return "%s://%s/v%s/f-%s%s"
-        .formatted(
-            SCHEME,
-            sourceId,
-            Base64.getUrlEncoder().withoutPadding().encodeToString(version.getBytes(UTF_8)),
-            file.name().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9.]", "-"),
-            suffix);
+    mount.addTo(spark.hadoopConfiguration());
+    return new Shared(mount, variable);
   }
 
   private static SourceFile fileAt(Path path) throws FileNotFoundException {

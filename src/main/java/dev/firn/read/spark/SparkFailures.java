@@ -4,6 +4,7 @@ import dev.firn.diagnostics.Failure;
 import dev.firn.diagnostics.Secret;
 import dev.firn.format.io.BadFileException;
 import dev.firn.source.spi.SourceFile;
+import java.io.EOFException;
 import java.io.InterruptedIOException;
 import java.util.Objects;
 import org.apache.commons.lang3.StringUtils;
@@ -42,7 +43,10 @@ final class SparkFailures {
   }
 
   private static String firstLine(Throwable thrown) {
-    String message = Objects.toString(thrown.getMessage(), thrown.getClass().getSimpleName());
+    String message =
+        Objects.toString(
+            thrown.getMessage(),
+            thrown instanceof EOFException ? "it is cut off" : thrown.getClass().getSimpleName());
     return StringUtils.stripEnd(Secret.redact(message).split("\\R| SQLSTATE", 2)[0], ".: ");
   }
 }

@@ -54,7 +54,12 @@ public final class SparkFile implements Serializable {
    *
    * @param opened whether the data source opened the file while the driver planned the DataFrame
    */
-  record Frame(StructType schema, RDD<InternalRow> rows, List<Partition> partitions, boolean opened)
+  record Frame(
+      StructType schema,
+      RDD<InternalRow> rows,
+      List<Partition> partitions,
+      SourceFileSystem.Mount mount,
+      boolean opened)
       implements Serializable {
 
     Iterator<InternalRow> iterator() {
@@ -92,7 +97,12 @@ public final class SparkFile implements Serializable {
     this.onDriver = frame;
   }
 
-  static SparkFile of(String path, Dataset<Row> rows, String format, BooleanSupplier opened) {
+  static SparkFile of(
+      SourceFileSystem.Mount mount,
+      String path,
+      Dataset<Row> rows,
+      String format,
+      BooleanSupplier opened) {
     RDD<InternalRow> rdd = rows.queryExecution().toRdd();
     if (shuffles(rdd)) {
       throw Failure.userError(
@@ -101,7 +111,7 @@ public final class SparkFile implements Serializable {
     }
     List<Partition> partitions = List.of(rdd.partitions());
     return new SparkFile(
-        path, new Frame(rows.schema(), rdd, partitions, opened.getAsBoolean()), null);
+        path, new Frame(rows.schema(), rdd, partitions, mount, opened.getAsBoolean()), null);
   }
 
   /** Returns the plan for a file without bytes, which is never parsed. */
@@ -130,9 +140,7 @@ public final class SparkFile implements Serializable {
       public Format.Records parse(OpenFile start, RecordBuilder builder) throws IOException {
         TextChecks.requireUnpackable(start);
         Frame planned = frame();
-        if (requireNonNull(start.settings().spark()).format().equals("avro")) {
-          AvroEnding.require(bytes, file);
-        }
+        planned.mount().open();
         return new SparkRecords(planned, path, file, source, start, builder);
       }
 

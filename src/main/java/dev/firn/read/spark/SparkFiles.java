@@ -70,9 +70,10 @@ public final class SparkFiles {
    */
   public Map<String, SparkFile> plan(
       List<SourceFile> files, ReadSettings.Spark reader, TargetSchema target, int tasks) {
-    String sourceId = SourceFileSystem.share(spark.get().sparkContext(), source);
+    SourceFileSystem.Mount mount = SourceFileSystem.share(spark.get().sparkContext(), source);
+    mount.open();
     Reading reading =
-        new Reading(reader, provider(reader.format()), options(reader, target), sourceId, target);
+        new Reading(reader, provider(reader.format()), options(reader, target), mount, target);
     ExecutorService threads =
         Executors.newFixedThreadPool(
             Math.min(MOST_THREADS, 2 * tasks), LocalTaskRunner.daemonThreads("firn-plan"));
@@ -92,7 +93,7 @@ public final class SparkFiles {
       ReadSettings.Spark reader,
       String provider,
       Map<String, String> options,
-      String sourceId,
+      SourceFileSystem.Mount mount,
       TargetSchema target) {}
 
   private String provider(String format) {
@@ -139,14 +140,13 @@ public final class SparkFiles {
   private SparkFile plan(SourceFile file, Reading reading) {
     String format = reading.reader().format();
     // A Hadoop setting can make Spark skip the Avro files that have another extension.
-    String path =
-        SourceFileSystem.pathOf(reading.sourceId(), file, format.equals("avro") ? ".avro" : "");
+    String path = reading.mount().pathOf(file, format.equals("avro") ? ".avro" : "");
     if (file.size() == 0) {
       return SparkFile.empty(path);
     }
     try (SourceStream.Watch watch = SourceStream.watch(file)) {
       Dataset<Row> rows = load(file, path, reading);
-      SparkFile plan = SparkFile.of(path, rows, format, watch::wasOpened);
+      SparkFile plan = SparkFile.of(reading.mount(), path, rows, format, watch::wasOpened);
       watch.rethrowFailure();
       return plan;
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.

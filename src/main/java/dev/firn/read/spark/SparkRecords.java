@@ -118,6 +118,9 @@ final class SparkRecords implements Format.Records {
           "The data source %s did not open the file, so any rows that it gave are not the file's. Use a data source that reads its path through Hadoop, and remove any filter on paths from Spark's settings."
               .formatted(reader.format()));
     }
+    if (reader.format().equals("avro")) {
+      AvroBlocks.requireAllRead(source, file, builder.records());
+    }
     new TextChecks(source, file, start).requireComplete(builder.records(), types.sawReplacement());
     if (source.currentVersion(file).filter(now -> now.version().equals(file.version())).isEmpty()) {
       throw new FileChangedException(file);
