@@ -21,6 +21,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.parquet.io.api.Binary;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -186,6 +187,39 @@ class LargeLoadsIT extends LocalRun {
     assertThat(sync(0, "--namespace=n")).containsEntry("rows", LARGE + 1);
     assertThat(query("select count(distinct _file) from n.s where _source_file like '%wider.csv'"))
         .containsExactly(String.valueOf(tasks));
+  }
+
+  /** Returns a file of 14 row groups, in which the row with the given id is not valid UTF-8. */
+  private static byte[] largeParquet(int badId) {
+    return ParquetFiles.of(
+        "required int32 id; required int32 k; required binary note (STRING);",
+        7000,
+        (row, i) ->
+            row.append("id", (int) i)
+                .append("k", i % 10)
+                .append(
+                    "note",
+                    i == badId
+                        ? Binary.fromConstantByteArray(new byte[] {-1})
+                        : Binary.fromString(i + FILLER)));
+  }
+
+  @Test
+  void aLargeParquetFileIsSharedBetweenTasksButLoadsOrIsHeldAsOne() {
+    write("s/large.parquet", largeParquet(-1));
+    sync(0, "--namespace=n");
+    int tasks = Math.min(2, Runtime.getRuntime().availableProcessors());
+    assertThat(inspect("n", LargeLoadsIT::dataFiles)).hasSize(tasks);
+    sync(0, "--namespace=keyed", "mode=upsert", "key=[k]", "where=id < 6995");
+    assertThat(query("select count(*), min(id), max(id) from keyed.s"))
+        .containsExactly("10|6985|6994");
+
+    write("s/bad.parquet", largeParquet(6900));
+    assertThat(Json.objects(sync(3, "--namespace=n").get("held")))
+        .singleElement()
+        .satisfies(held -> assertThat(held).containsEntry("line", 6901));
+    assertThat(query("select count(*), count_if(conv(right(_olake_id, 12), 16, 10) = id) from n.s"))
+        .containsExactly("7000|7000");
   }
 
   @Test

@@ -167,9 +167,11 @@ public final class BadFileException extends RuntimeException {
                 .formatted(format, Memory.ADVICE));
       }
       rethrowIfKnown(e);
+      // Thrift's messages end with an object's address, which says nothing and differs every time.
+      String cause = Failure.rootMessage(e).replaceFirst(" Struct: \\S+@\\p{XDigit}+", "");
       throw of(
           "The %s file is cut off or corrupt, or uses a feature that firn cannot read (%s). Upload it again, rewrite it with default settings, or exclude it."
-              .formatted(format, Failure.rootMessage(e)));
+              .formatted(format, cause));
     }
   }
 

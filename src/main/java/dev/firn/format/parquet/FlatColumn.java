@@ -9,6 +9,7 @@ import java.nio.ByteOrder;
 import org.apache.parquet.CorruptDeltaByteArrays;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Dictionary;
 import org.apache.parquet.column.Encoding;
@@ -41,7 +42,7 @@ final class FlatColumn implements ParquetRecords.Column {
   private final @Nullable Dictionary dictionary;
   private int leftInPage;
 
-  /** Gives 1 for a row with a value and 0 for a null; null if the column is required. */
+  /** Gives 1 for a row with a value and 0 for a null; null if every row of the page has a value. */
   private @Nullable ValuesReader levels;
 
   /** The page's decoder, or null if its values are in {@link #plain}. */
@@ -147,9 +148,22 @@ final class FlatColumn implements ParquetRecords.Column {
 
   private void startLevels(Encoding encoding, ByteBufferInputStream bytes) throws IOException {
     if (column.getMaxDefinitionLevel() > 0) {
-      levels = encoding.getValuesReader(column, ValuesType.DEFINITION_LEVEL);
-      levels.initFromPage(leftInPage, bytes);
+      boolean hasNoNulls = encoding == Encoding.RLE && isOneRunOfValues(bytes);
+      ValuesReader reader = encoding.getValuesReader(column, ValuesType.DEFINITION_LEVEL);
+      reader.initFromPage(leftInPage, bytes);
+      levels = hasNoNulls ? null : reader;
     }
+  }
+
+  /** Returns whether the page's levels are a single run of ones, and consumes nothing. */
+  private boolean isOneRunOfValues(ByteBufferInputStream bytes) throws IOException {
+    bytes.mark(bytes.available());
+    boolean isOneRun =
+        BytesUtils.readIntLittleEndian(bytes) > 1
+            && BytesUtils.readUnsignedVarInt(bytes) == leftInPage << 1
+            && bytes.read() == 1;
+    bytes.reset();
+    return isOneRun;
   }
 
   private void startValues(Encoding encoding, ByteBufferInputStream bytes) throws IOException {

@@ -142,6 +142,11 @@ final class ParquetReceivers {
 
   /** Passes on strings and binary values, and checks each plain entry of a dictionary only once. */
   static final class OfBytes extends Receiver {
+    /** A checked entry is a copy, so only a dictionary's first and short entries are kept. */
+    private static final int MOST_ENTRIES = 4096;
+
+    private static final int LONGEST_ENTRY = 256;
+
     private final TypedField field;
     private @Nullable Dictionary dictionary;
     private byte[][] plainEntries = {};
@@ -163,17 +168,22 @@ final class ParquetReceivers {
     @Override
     public void setDictionary(Dictionary ofRowGroup) {
       dictionary = ofRowGroup;
-      plainEntries = new byte[ofRowGroup.getMaxId() + 1][];
+      plainEntries = new byte[Math.min(MOST_ENTRIES, ofRowGroup.getMaxId() + 1)][];
     }
 
     @Override
     public void addValueFromDictionary(int id) {
-      byte[] entry = plainEntries[id];
-      if (entry == null) {
-        entry = requireNonNull(dictionary).decodeToBinary(id).getBytes();
-        plainEntries[id] = field.isPlain(entry, 0, entry.length) ? entry : null;
+      byte[] checked = id < plainEntries.length ? plainEntries[id] : null;
+      if (checked != null) {
+        field.putPlainBytes(checked);
+        return;
       }
-      field.putBytes(entry, 0, entry.length, plainEntries[id] != null);
+      Binary entry = requireNonNull(dictionary).decodeToBinary(id);
+      if (id < plainEntries.length && entry.length() <= LONGEST_ENTRY) {
+        byte[] copy = entry.getBytes();
+        plainEntries[id] = field.isPlain(copy) ? copy : null;
+      }
+      addBinary(entry);
     }
   }
 }

@@ -53,11 +53,15 @@ public final class TypedField {
 
   /** Adds a string in UTF-8, or a binary value. The bytes are copied. */
   public void putBytes(byte[] bytes, int start, int length) {
-    putBytes(bytes, start, length, isPlain(bytes, start, length));
+    put(bytes, start, length, plain != null && plain.isPlain(bytes, start, length));
   }
 
-  /** Adds a value of which {@link #isPlain} has been asked before, such as a dictionary's entry. */
-  public void putBytes(byte[] bytes, int start, int length, boolean isPlain) {
+  /** Adds a value for which {@link #isPlain} has returned true, such as a dictionary's entry. */
+  public void putPlainBytes(byte[] value) {
+    put(value, 0, value.length, true);
+  }
+
+  private void put(byte[] bytes, int start, int length, boolean isPlain) {
     values.countBytes(length);
     if (isPlain && plain != null && !row.hasSharedColumns) {
       plain.readPlain(bytes, start, length, row.position);
@@ -68,8 +72,8 @@ public final class TypedField {
   }
 
   /** Returns whether a string or a binary value needs none of the column's rules. */
-  public boolean isPlain(byte[] bytes, int start, int length) {
-    return plain != null && plain.isPlain(bytes, start, length);
+  public boolean isPlain(byte[] value) {
+    return plain != null && plain.isPlain(value, 0, value.length);
   }
 
   /** Adds a value of the class that firn's converters return for the field's type. */
