@@ -57,7 +57,7 @@ class LostExecutorIT {
     for (String stream : List.of("upsert", "replace", "changing")) {
       write(stream + "/a.csv", "1,old\n2,old\n");
     }
-    // A replacement runs a MERGE only if the file shares a data file with another.
+    // A replacement copies rows only if the file shares a data file with another.
     write("replace/neighbour.csv", "7,kept\n");
     InProcess.firn(folder, Map.of(), sync).expect(0);
     write("upsert/b.csv", "2,newer\n2,newest\n3,new\n");

@@ -35,7 +35,7 @@ class PackageOrderTest {
       delivery
       cursor
       write
-      write.page
+      write.page write.removal
       write.parquet
       write.spark write.commit
       read

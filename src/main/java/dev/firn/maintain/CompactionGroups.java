@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * that deliveries stay in data files of their own.
  *
  * <p>A data file's delivery is judged from the bounds of its {@code _source_file} column. A wrong
- * judgement changes no row, and at worst makes a later restatement need a MERGE.
+ * judgement changes no row, and at worst makes a later restatement rewrite a data file.
  */
 final class CompactionGroups {
   /** A file is small if it is below this fraction of the target size, as in Iceberg's default. */

@@ -129,6 +129,10 @@ public final class BatchScan implements AutoCloseable {
     return taskRunner instanceof LocalTaskRunner && !needsSparkSql();
   }
 
+  public boolean isOneTask() {
+    return splits.size() == 1;
+  }
+
   /**
    * Expressions and data sources depend on Spark's SQL settings, which a task receives only as part
    * of a query.

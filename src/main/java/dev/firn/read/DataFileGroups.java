@@ -23,7 +23,7 @@ public final class DataFileGroups {
 
   /**
    * If there are more small deliveries than this, they share data files after all. So many tiny
-   * data files would cost every query more than a MERGE costs the occasional restatement.
+   * data files would cost every query more than a rewrite costs the occasional restatement.
    */
   private static final int MOST_SMALL_DELIVERIES = 1000;
 

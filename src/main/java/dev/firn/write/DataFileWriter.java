@@ -5,6 +5,6 @@ public enum DataFileWriter {
   /** firn's page writer. */
   FIRN,
 
-  /** Iceberg's own writer for Spark, which also writes every MERGE's files. */
+  /** Iceberg's own writer for Spark. */
   ICEBERG
 }

@@ -1,7 +1,6 @@
 package dev.firn.write;
 
 import dev.firn.catalog.CatalogTable;
-import dev.firn.diagnostics.Failure;
 import dev.firn.read.BatchScan;
 import dev.firn.write.commit.CommitGuard;
 import dev.firn.write.commit.CommitRetries;
@@ -12,6 +11,7 @@ import dev.firn.write.spark.BoundedTable;
 import dev.firn.write.spark.SparkNamespace;
 import dev.firn.write.spark.StagingTable;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -68,10 +68,10 @@ public final class GuardedSparkWrite {
    *
    * @param write receives the table's name, quoted for Spark SQL
    */
-  WriteOutcome runGuarded(PinnedTable pinned, CommitGuard guard, Consumer<String> write) {
+  private WriteOutcome runGuarded(PinnedTable pinned, CommitGuard guard, Consumer<String> write) {
     CatalogTable table = new CatalogTable(guard, pinned.table().name());
     return retryingUnsorted(
-        guard,
+        guard::hasSentCommit,
         alwaysSort ->
             spark.withBoundedTable(
                 pinned.name(),
@@ -80,39 +80,32 @@ public final class GuardedSparkWrite {
   }
 
   /** Writes the scan's rows as data files, and leaves it to the caller to commit them. */
-  void stage(PinnedTable pinned, CommitGuard guard, BatchScan scan, NewDataFiles files) {
-    withStaging(
-        pinned,
-        guard,
-        files,
-        table -> write(scan.rows(), table, false, distribution(pinned, scan)));
+  void stage(PinnedTable pinned, BatchScan scan, NewDataFiles files) {
+    stage(pinned, scan.rows(), distribution(pinned, scan), files);
   }
 
   /**
-   * Runs a write on a {@link StagingTable}. The caller finds the outcome with {@link
-   * CommitGuard#guard}.
+   * Does the same for rows that have the table's columns.
    *
-   * @param write receives the table's name, quoted for Spark SQL
+   * @param clustered whether each task's rows come one partition after another
    */
-  void withStaging(
-      PinnedTable pinned, CommitGuard guard, NewDataFiles staged, Consumer<String> write) {
-    Function<String, String> action =
-        name -> {
-          try {
-            write.accept(name);
-            return name;
-          } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
-            throw Failure.unchecked(e);
-          }
-        };
+  void stage(PinnedTable pinned, Dataset<Row> rows, boolean clustered, NewDataFiles files) {
+    stage(pinned, rows, clustered ? "none" : distribution(pinned.metadata()), files);
+  }
+
+  private void stage(
+      PinnedTable pinned, Dataset<Row> rows, String distribution, NewDataFiles files) {
     retryingUnsorted(
-        guard,
+        () -> false,
         alwaysSort ->
             spark.withBoundedTable(
                 pinned.name(),
-                StagingTable.of(
-                    guard, pinned.table().name(), staged.all(), spark.taskMemory(), alwaysSort),
-                action));
+                new StagingTable(
+                    pinned.frozen().table(), files.all(), spark.taskMemory(), alwaysSort),
+                table -> {
+                  write(rows, table, false, distribution);
+                  return table;
+                }));
   }
 
   /**
@@ -120,11 +113,11 @@ public final class GuardedSparkWrite {
    *
    * @param write receives whether to sort even by a floating-point partition
    */
-  private static <T> T retryingUnsorted(CommitGuard guard, Function<Boolean, T> write) {
+  private static <T> T retryingUnsorted(BooleanSupplier hasSentCommit, Function<Boolean, T> write) {
     try {
       return write.apply(true);
     } catch (RuntimeException e) {
-      if (guard.hasSentCommit() || !BoundedTable.hasMixedPartitions(e)) {
+      if (hasSentCommit.getAsBoolean() || !BoundedTable.hasMixedPartitions(e)) {
         throw e;
       }
       // The rows have both 0.0 and -0.0 as partition values, which Spark sorts as equal but Iceberg

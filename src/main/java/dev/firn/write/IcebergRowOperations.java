@@ -116,14 +116,10 @@ public final class IcebergRowOperations implements TableRowOperations {
       PinnedTable pinned, Batch batch, BatchScan scan, CommitGuard guard, CommitHooks hooks) {
     Optional<String> obstacle = PageWriterSupport.obstacle(pinned.metadata());
     UpsertSettings upsert = batch.target().projection().upsert();
-    if (upsert != null) {
-      UpsertWrite write = new UpsertWrite(spark, pinned, batch, guard);
-      hooks.writing(
-          obstacle.isEmpty() && write.startsEmpty() ? DataFileWriter.FIRN : DataFileWriter.ICEBERG,
-          obstacle);
-      return write.run(upsert, scan);
-    }
     hooks.writing(obstacle.isEmpty() ? DataFileWriter.FIRN : DataFileWriter.ICEBERG, obstacle);
+    if (upsert != null) {
+      return new UpsertWrite(spark, pinned, batch, guard).run(upsert, scan);
+    }
     PageWrite pages = obstacle.isEmpty() ? new PageWrite(spark, pinned, scatteredTables) : null;
     if (batch.replaced().isEmpty()) {
       return pages != null
@@ -131,11 +127,11 @@ public final class IcebergRowOperations implements TableRowOperations {
           : writer.write(pinned, guard, scan, batch.overwrite());
     }
     return new RemovingWrite(spark, pinned, guard)
-        .run(
+        .replace(
             batch.replaced(),
             pages != null
                 ? files -> pages.stage(scan, files)
-                : files -> writer.stage(pinned, guard, scan, files));
+                : files -> writer.stage(pinned, scan, files));
   }
 
   @Override
@@ -144,7 +140,7 @@ public final class IcebergRowOperations implements TableRowOperations {
       return WriteOutcome.COMMITTED;
     }
     return new RemovingWrite(spark, pinned, new CommitGuard(pinned, () -> true, announce))
-        .run(files, nothingNew -> {});
+        .replace(files, nothingNew -> {});
   }
 
   @Override

@@ -1,8 +1,10 @@
 package dev.firn.write;
 
 import dev.firn.write.commit.PinnedTable;
+import dev.firn.write.spark.SparkNamespace;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -22,19 +24,28 @@ record PositionalColumns(List<String> names) {
     return IntStream.range(0, names.size()).mapToObj(position -> "c" + position).toList();
   }
 
-  /**
-   * Returns a column's temporary name. Case is ignored if need be, since a table that firn did not
-   * create may have the metadata columns in capitals.
-   */
+  /** Returns a column's temporary name. */
   String of(String column) {
+    return "c" + position(column);
+  }
+
+  /**
+   * Returns a column's position. Case is ignored if need be, since a table that firn did not create
+   * may have the metadata columns in capitals.
+   */
+  int position(String column) {
     int exact = names.indexOf(column);
-    return "c"
-        + (exact >= 0
-            ? exact
-            : IntStream.range(0, names.size())
-                .filter(i -> names.get(i).equalsIgnoreCase(column))
-                .findFirst()
-                .orElseThrow());
+    return exact >= 0
+        ? exact
+        : IntStream.range(0, names.size())
+            .filter(i -> names.get(i).equalsIgnoreCase(column))
+            .findFirst()
+            .orElseThrow();
+  }
+
+  /** Returns the table's columns, each selected by its real name and given its temporary one. */
+  Stream<Column> renamings() {
+    return names.stream().map(name -> functions.col(SparkNamespace.quote(name)).as(of(name)));
   }
 
   Column column(String name) {

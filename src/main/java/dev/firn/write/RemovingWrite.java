@@ -1,45 +1,89 @@
 package dev.firn.write;
 
 import dev.firn.catalog.CatalogTable;
+import dev.firn.diagnostics.Failure;
 import dev.firn.write.commit.CommitGuard;
 import dev.firn.write.commit.NewDataFiles;
 import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.commit.WriteOutcome;
+import dev.firn.write.page.PageWrite;
+import dev.firn.write.page.PageWriterSupport;
+import dev.firn.write.removal.RemovalMode;
+import dev.firn.write.removal.RemovalPlan;
+import dev.firn.write.removal.SourceFileSearch;
+import dev.firn.write.removal.StoredRows;
 import dev.firn.write.spark.SparkNamespace;
-import java.util.Optional;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.iceberg.DataFile;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /**
- * Removes the rows of some source files and adds new data files, in one commit. The commit drops
- * whole data files if that removes exactly those rows, and is otherwise a MERGE.
- *
- * <p>The new rows do not pass through the MERGE, which would write them into the same data files as
- * the rows that it keeps. So the next replacement of the new rows needs no MERGE.
+ * Removes some of a table's rows and adds new data files, in one commit. The new rows never share a
+ * data file with older ones, so their own replacement rewrites no older row.
  */
-record RemovingWrite(SparkNamespace spark, PinnedTable pinned, CommitGuard guard) {
+final class RemovingWrite {
+  private final SparkNamespace spark;
+  private final PinnedTable pinned;
+  private final CommitGuard guard;
+  private final NewDataFiles added;
+
+  RemovingWrite(SparkNamespace spark, PinnedTable pinned, CommitGuard guard) {
+    this.spark = spark;
+    this.pinned = pinned;
+    this.guard = guard;
+    this.added = new NewDataFiles(pinned);
+  }
+
   /**
-   * Runs the write.
+   * Removes the rows of some source files.
    *
    * @param stage writes the new rows, if there are any, as data files
    */
-  WriteOutcome run(Set<String> urls, Consumer<NewDataFiles> stage) {
-    NewDataFiles added = new NewDataFiles(pinned);
-    return added.writeAndCommit(guard, () -> stage.accept(added), () -> commit(urls, added));
+  WriteOutcome replace(Set<String> urls, Consumer<NewDataFiles> stage) {
+    added.write(guard, () -> stage.accept(added));
+    return commit(
+        RemovalMode.SOURCE_FILES, () -> SourceFileSearch.plan(new StoredRows(spark, pinned), urls));
   }
 
-  private void commit(Set<String> urls, NewDataFiles added) {
-    Optional<RemovalPlan> plan = RemovalPlan.of(pinned, urls, spark.taskRunner());
-    if (plan.isPresent()) {
-      plan.get().commit(new CatalogTable(guard, pinned.table().name()), added);
-      return;
+  /**
+   * Plans a removal and commits it, if every source file was read cleanly.
+   *
+   * @param plan may {@link #add} rows
+   */
+  WriteOutcome commit(RemovalMode mode, Supplier<RemovalPlan> plan) {
+    return added.commit(
+        guard,
+        () -> {
+          try {
+            plan.get()
+                .commit(new CatalogTable(guard, pinned.table().name()), added, mode, this::write);
+          } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
+            throw Failure.unchecked(e);
+          }
+        });
+  }
+
+  /** Writes rows that have the table's columns as data files of the commit. */
+  void add(Dataset<Row> rows) {
+    write(pinned, rows, false);
+  }
+
+  private List<DataFile> write(PinnedTable layout, Dataset<Row> rows, boolean clustered) {
+    NewDataFiles files = new NewDataFiles(pinned);
+    try {
+      if (PageWriterSupport.obstacle(pinned.metadata()).isEmpty()) {
+        new PageWrite(spark, layout, new HashSet<>()).stage(rows, clustered, files);
+      } else {
+        new GuardedSparkWrite(spark).stage(layout, rows, clustered, files);
+      }
+      return List.copyOf(files.all());
+    } finally {
+      added.all().addAll(files.all());
     }
-    PositionalColumns columns = new PositionalColumns(pinned);
-    new GuardedSparkWrite(spark)
-        .withStaging(
-            pinned,
-            guard,
-            added,
-            table -> new MergeStatement(spark.session(), columns, table).remove(urls));
   }
 }

@@ -14,6 +14,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -35,8 +37,11 @@ final class UpsertResolver {
   /** The column that {@link #markNewest} adds. */
   static final String NEWEST = "newest";
 
-  /** Up to this many new keys are broadcast, so that the table's rows need no shuffle. */
-  private static final long FEW_KEYS = 50_000;
+  /** The column that identifies a new row, or gives a stored row's position in its data file. */
+  static final String NUMBER = "number";
+
+  /** The column that has the location of a stored row's data file. */
+  static final String DATA_FILE = "data_file";
 
   private final PositionalColumns positional;
   private final ComparedColumns compared;
@@ -87,8 +92,19 @@ final class UpsertResolver {
     return compared.key().stream().map(NestedField::name).toList();
   }
 
-  Column keyOfRow() {
-    return structOf(key());
+  /**
+   * Returns the key as one value. A number stands alone, for which Spark has a faster join. In a
+   * struct, Spark treats 0.0 and -0.0 alike, and Iceberg cannot prune by it and tell them apart.
+   */
+  private Column keyOfRow() {
+    boolean isNumber =
+        compared.key().size() == 1
+            && Set.of(TypeID.INTEGER, TypeID.LONG).contains(compared.key().get(0).type().typeId());
+    return isNumber ? positional.column(key().get(0)) : structOf(key());
+  }
+
+  boolean hasTombstones() {
+    return tombstones.isPresent();
   }
 
   /** Returns the condition that is true for a row that deletes its key. */
@@ -142,11 +158,25 @@ final class UpsertResolver {
   }
 
   /**
-   * Returns the new rows that are older neither than the table's row with the same key, nor than a
-   * delete of that key. The new rows must be unique by key.
+   * Pairs each new row with the stored rows and the tombstones of its key. A pair has four columns:
+   * the new row's {@link #NUMBER}, whether the new row is the older, and the other's {@link
+   * #DATA_FILE} and position, which are null for a tombstone.
+   *
+   * @param rows the new rows, which must be unique by key
+   * @param broadcast whether the new rows are broadcast, so that the table's need no shuffle
    */
-  Dataset<Row> winners(Dataset<Row> rows, Dataset<Row> table) {
-    Dataset<Row> incoming = ranks(rows).as("incoming");
+  Dataset<Row> pairs(Dataset<Row> rows, Dataset<Row> table, boolean broadcast) {
+    Dataset<Row> ranked = ranks(rows, functions.lit(null), functions.col(NUMBER)).as("incoming");
+    Dataset<Row> incoming = broadcast ? functions.broadcast(ranked) : ranked;
+    Dataset<Row> pairs =
+        pair(incoming, ranks(table, functions.col(DATA_FILE), functions.col(NUMBER)));
+    return tombstones
+        .map(deleted -> ranks(deleted, functions.lit(null), functions.lit(null)))
+        .map(deleted -> pairs.union(pair(incoming, deleted)))
+        .orElse(pairs);
+  }
+
+  private Dataset<Row> pair(Dataset<Row> incoming, Dataset<Row> stored) {
     // A file's new version wins a tie with its own earlier rows, even if the new version has an
     // earlier modification time.
     Column tiesWithAnotherFile =
@@ -160,16 +190,14 @@ final class UpsertResolver {
           LogRestarts.overrules(ofStored, ofIncoming)
               .or(isOlder.and(functions.not(LogRestarts.overrules(ofIncoming, ofStored))));
     }
-    Dataset<Row> beaten =
-        tombstones
-            .map(deleted -> ranks(table).union(ranks(deleted)))
-            .orElseGet(() -> ranks(table))
-            .as("stored")
-            .join(
-                rows.count() <= FEW_KEYS ? functions.broadcast(incoming) : incoming,
-                functions.expr("stored.key = incoming.key").and(isOlder))
-            .select(functions.col("stored.key").as("beaten"));
-    return rows.join(beaten, keyOfRow().equalTo(functions.col("beaten")), "left_anti");
+    return stored
+        .as("stored")
+        .join(incoming, functions.expr("stored.key = incoming.key"))
+        .select(
+            functions.col("incoming." + NUMBER),
+            isOlder.eqNullSafe(true),
+            functions.col("stored." + DATA_FILE),
+            functions.col("stored." + NUMBER).as("position"));
   }
 
   /**
@@ -201,13 +229,15 @@ final class UpsertResolver {
         row.getInstant(3));
   }
 
-  private Dataset<Row> ranks(Dataset<Row> rows) {
+  private Dataset<Row> ranks(Dataset<Row> rows, Column dataFile, Column number) {
     Column timing =
         LogRestarts.areFollowedBy(compared)
             ? timing(positional.column(MetadataColumns.FILE_TIME))
             : functions.lit(0);
     return rows.select(
         keyOfRow().as("key"),
+        dataFile.cast(DataTypes.StringType).as(DATA_FILE),
+        number.cast(DataTypes.LongType).as(NUMBER),
         timing.as("timing"),
         order().as("rank"),
         positional.column(MetadataColumns.FILE).as("file"),

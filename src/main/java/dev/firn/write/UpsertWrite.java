@@ -7,6 +7,7 @@ import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.commit.WriteOutcome;
 import dev.firn.write.page.PageWrite;
 import dev.firn.write.page.PageWriterSupport;
+import dev.firn.write.spark.CachedRows;
 import dev.firn.write.spark.SparkNamespace;
 import java.util.HashSet;
 import org.apache.spark.sql.Column;
@@ -33,19 +34,23 @@ record UpsertWrite(
             tombstones -> {
               UpsertResolver resolver =
                   new UpsertResolver(columns(), compared, batch.history().files(), tombstones);
-              Dataset<Row> rows = resolver.markNewest(columns().toPositional(scan.rows()), batch);
+              // Spark need not shuffle rows that it knows to be in one partition.
+              Dataset<Row> read =
+                  scan.isOneTask() && !startsEmpty() ? scan.rows().coalesce(1) : scan.rows();
+              Dataset<Row> rows = resolver.markNewest(columns().toPositional(read), batch);
               return upsert.deleteWhen() == null
-                  ? writeWithoutDeletes(resolver, rows)
+                  ? writeWithoutDeletes(resolver, compared, rows)
                   : writeWithDeletes(resolver, compared, rows);
             });
   }
 
-  private WriteOutcome writeWithoutDeletes(UpsertResolver resolver, Dataset<Row> rows) {
+  private WriteOutcome writeWithoutDeletes(
+      UpsertResolver resolver, ComparedColumns compared, Dataset<Row> rows) {
     if (startsEmpty()) {
       return insert(newest(rows));
     }
-    try (CachedRows read = new CachedRows(newest(rows))) {
-      return merge(resolver, read.rows());
+    try (CachedRows read = numbered(rows.where(functions.col(UpsertResolver.NEWEST)))) {
+      return merge(resolver, compared, read);
     }
   }
 
@@ -62,8 +67,7 @@ record UpsertWrite(
             functions
                 .when(resolver.deletes(), countAndAccept(deletes))
                 .otherwise(functions.col(UpsertResolver.NEWEST)));
-    try (CachedRows read =
-        startsEmpty() ? CachedRows.fromShuffle(needed) : new CachedRows(needed)) {
+    try (CachedRows read = startsEmpty() ? CachedRows.uncopied(needed) : numbered(needed)) {
       guard.beforeSending(
           snapshot -> {
             if (deletes.sum() > 0) {
@@ -78,7 +82,7 @@ record UpsertWrite(
           });
       return startsEmpty()
           ? insert(newest(read.rows()).where(functions.not(resolver.deletes())))
-          : merge(resolver, newest(read.rows()));
+          : merge(resolver, compared, read);
     }
   }
 
@@ -96,7 +100,7 @@ record UpsertWrite(
   }
 
   /** Returns whether no stored row or tombstone can compete with the batch's rows. */
-  boolean startsEmpty() {
+  private boolean startsEmpty() {
     return batch.overwrite() || pinned.head() == null;
   }
 
@@ -107,17 +111,17 @@ record UpsertWrite(
         : new GuardedSparkWrite(spark).write(pinned, guard, named, batch.overwrite());
   }
 
-  private WriteOutcome merge(UpsertResolver resolver, Dataset<Row> rows) {
-    if (!guard.wasReadCleanly()) {
-      return WriteOutcome.REJECTED;
-    }
-    return new GuardedSparkWrite(spark)
-        .runGuarded(
-            pinned,
-            guard,
-            table ->
-                new MergeStatement(spark.session(), columns(), table)
-                    .upsert(resolver, batch.replaced(), rows));
+  /**
+   * Caches rows with a {@link UpsertResolver#NUMBER} each. They are sorted by key, so a key's
+   * newest row gets the same number if Spark has to compute its partition again.
+   */
+  private static CachedRows numbered(Dataset<Row> rows) {
+    return new CachedRows(
+        rows.withColumn(UpsertResolver.NUMBER, functions.monotonically_increasing_id()));
+  }
+
+  private WriteOutcome merge(UpsertResolver resolver, ComparedColumns compared, CachedRows rows) {
+    return new UpsertMerge(spark, pinned, compared, resolver, batch.replaced()).run(rows, guard);
   }
 
   private PositionalColumns columns() {

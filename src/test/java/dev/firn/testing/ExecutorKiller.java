@@ -8,18 +8,20 @@ import java.nio.file.StandardOpenOption;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Phaser;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.RowLevelWrite;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import scala.Function1;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
 /**
  * A Spark session extension that kills the executors of a local-cluster, which are the driver's
- * child processes. It waits until a given number of streams are each about to MERGE rows that are
- * cached on the executors, appends a row to a source file, and then kills the executors. It is a
- * single class so that it can be put on the driver's class path on its own.
+ * child processes. It waits until a given number of streams are each about to write rows that are
+ * cached on the executors or copied from a data file, appends a row to a source file, and then
+ * kills the executors. It is a single class so that it can be put on the driver's class path on its
+ * own.
  */
 public final class ExecutorKiller extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   public static final String STREAMS = "killer.streams";
@@ -38,7 +40,8 @@ public final class ExecutorKiller extends AbstractFunction1<SparkSessionExtensio
   }
 
   private BoxedUnit check(LogicalPlan plan) {
-    if (plan instanceof RowLevelWrite
+    if (plan instanceof V2WriteCommand write
+        && Stream.of("LogicalRDD", "_pos#").anyMatch(write.query().toString()::contains)
         && together.getPhase() == 0
         && arrived.add(Thread.currentThread())) {
       together.arriveAndAwaitAdvance();

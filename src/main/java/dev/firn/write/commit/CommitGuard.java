@@ -96,7 +96,8 @@ public final class CommitGuard extends ForwardingOperations {
       return outcome()
           .orElseThrow(() -> new IllegalStateException("The write bypassed the commit guard"));
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
-      // Iceberg fails a MERGE before it reaches the guard if another commit has touched its files.
+      // Iceberg fails a removal before it reaches the guard if another commit has touched its
+      // files.
       return outcome()
           .or(
               () ->

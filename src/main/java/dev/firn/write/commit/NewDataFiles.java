@@ -3,6 +3,7 @@ package dev.firn.write.commit;
 import java.util.Collection;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.io.FileIO;
 
@@ -13,6 +14,7 @@ import org.apache.iceberg.io.FileIO;
 public final class NewDataFiles {
   private final FileIO io;
   private final Collection<DataFile> files = new ConcurrentLinkedQueue<>();
+  private final Collection<DeleteFile> deleteFiles = new ConcurrentLinkedQueue<>();
 
   public NewDataFiles(PinnedTable pinned) {
     this.io = pinned.table().io();
@@ -23,15 +25,9 @@ public final class NewDataFiles {
     return files;
   }
 
-  /**
-   * Writes the files, and commits them if every source file was read cleanly.
-   *
-   * @param write adds each data file that it writes to {@link #all}
-   * @param commit commits the files through {@code guard}
-   */
-  public WriteOutcome writeAndCommit(CommitGuard guard, Runnable write, Runnable commit) {
-    write(guard, write);
-    return commit(guard, commit);
+  /** Returns the write's delete files, which share the fate of its data files. */
+  public Collection<DeleteFile> deleteFiles() {
+    return deleteFiles;
   }
 
   /** Runs a write, and deletes its files if it fails before a commit was sent. */
@@ -76,6 +72,9 @@ public final class NewDataFiles {
   public void delete() {
     files.forEach(file -> delete(io, file.location()));
     files.clear();
+    // Several deletion vectors can be in one file.
+    deleteFiles.stream().map(DeleteFile::location).distinct().forEach(file -> delete(io, file));
+    deleteFiles.clear();
   }
 
   /** Deletes a data file that no snapshot refers to, and ignores a failure to do so. */

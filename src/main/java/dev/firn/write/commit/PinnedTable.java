@@ -3,6 +3,7 @@ package dev.firn.write.commit;
 import dev.firn.catalog.CatalogNamespace;
 import dev.firn.catalog.CatalogTable;
 import dev.firn.catalog.DataFiles;
+import dev.firn.catalog.ForwardingOperations;
 import dev.firn.catalog.SnapshotAncestors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,8 +13,8 @@ import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.jspecify.annotations.Nullable;
@@ -43,16 +44,46 @@ public record PinnedTable(String name, CatalogTable table, TableMetadata metadat
    * Returns a read-only table that shows the rows of the given snapshot under the pinned schema.
    */
   public PinnedTable readOnlyAt(long snapshot) {
-    TableMetadata fixed =
+    return frozenAs(
         TableMetadata.buildFrom(metadata)
             .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
             .discardChanges()
-            .build();
-    return new PinnedTable(
-        name,
-        new CatalogTable(
-            new StaticTableOperations(fixed, table.io(), table.locationProvider()), table.name()),
-        fixed);
+            .build());
+  }
+
+  /** Returns a read-only table that stays as it was pinned, whoever refreshes it. */
+  public PinnedTable frozen() {
+    return frozenAs(metadata);
+  }
+
+  /** Returns a {@link #frozen} table that has further columns, for writing data files. */
+  public PinnedTable frozenWith(Schema wider) {
+    return frozenAs(
+        TableMetadata.buildFrom(metadata)
+            .setCurrentSchema(wider, Math.max(metadata.lastColumnId(), wider.highestFieldId()))
+            .discardChanges()
+            .build());
+  }
+
+  private PinnedTable frozenAs(TableMetadata fixed) {
+    TableOperations operations =
+        new ForwardingOperations(table.operations()) {
+          @Override
+          public TableMetadata current() {
+            return fixed;
+          }
+
+          @Override
+          public TableMetadata refresh() {
+            return fixed;
+          }
+
+          @Override
+          public void commit(TableMetadata base, TableMetadata updated) {
+            throw new IllegalStateException("A commit to a read-only view of " + name);
+          }
+        };
+    return new PinnedTable(name, new CatalogTable(operations, table.name()), fixed);
   }
 
   public String uuid() {

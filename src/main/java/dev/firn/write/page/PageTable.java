@@ -27,7 +27,7 @@ import org.apache.spark.sql.types.StructType;
 
 /**
  * The table that firn's SparkCatalog gives Spark for the length of one {@code writeTo}, so that the
- * page writer writes the rows. At any other time the catalog gives Iceberg's own table, which MERGE
+ * page writer writes the rows. At any other time the catalog gives Iceberg's own table, which reads
  * and the procedures need.
  */
 final class PageTable implements SupportsWrite {

@@ -90,6 +90,24 @@ public final class PageWrite {
     write(scan, files, false, () -> {});
   }
 
+  /**
+   * Does the same for rows that have the table's columns.
+   *
+   * @param clustered whether each task's rows come one partition after another
+   */
+  public void stage(Dataset<Row> rows, boolean clustered, NewDataFiles files) {
+    boolean partitioned = pinned.metadata().spec().isPartitioned();
+    if (clustered || !partitioned) {
+      writeTo(rows, table(false, false, new StopSignal(), files, () -> {}), false);
+      if (!scattered) {
+        return;
+      }
+      files.delete();
+    }
+    writeTo(
+        rows, table(true, !clustered && mayShuffle(), new StopSignal(), files, () -> {}), false);
+  }
+
   private WriteOutcome writeAndCommit(
       CommitGuard guard, boolean overwrite, BiConsumer<NewDataFiles, Runnable> write) {
     NewDataFiles files = new NewDataFiles(pinned);

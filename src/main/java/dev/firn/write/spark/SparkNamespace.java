@@ -26,6 +26,7 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.catalog.ViewCatalog;
+import org.apache.iceberg.spark.SparkSQLProperties;
 import org.apache.spark.sql.DataFrameWriterV2;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -122,6 +123,9 @@ public final class SparkNamespace implements AutoCloseable {
       // These settings would stage a commit or send it to a branch, where the table's readers do
       // not see it.
       List.of("spark.wap.id", "spark.wap.branch").forEach(own.conf()::unset);
+      // These would make a scan of chosen data files read them all.
+      List.of(SparkSQLProperties.DATA_PLANNING_MODE, SparkSQLProperties.DELETE_PLANNING_MODE)
+          .forEach(own.conf()::unset);
       // Snowflake and Athena write Parquet encodings that Iceberg before 1.11 reads only row by
       // row.
       if (Libraries.isOlder(Libraries.iceberg(), "1.11.0")

@@ -1,5 +1,9 @@
-package dev.firn.write;
+package dev.firn.write.spark;
 
+import dev.firn.util.JavaSerialization;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
@@ -11,32 +15,35 @@ import org.apache.spark.storage.StorageLevel;
 import scala.Option;
 
 /**
- * A DataFrame that is computed once and kept on the executors. A MERGE needs its source (the rows
- * in its USING clause) cached for two reasons. Spark scans the source twice. Spark also fails to
- * plan firn's MERGE if the optimiser can see the query that produces the source, and caching hides
- * that query.
+ * A DataFrame that is computed once and kept on the executors.
  *
  * <p>Spark's localCheckpoint is similar, but drops the lineage, so one lost executor fails the
  * write. Here the lineage is kept, and Spark recomputes a lost partition.
  */
-final class CachedRows implements AutoCloseable {
+public final class CachedRows implements AutoCloseable {
+  /** Reduces the rows of one partition to a value. It may not keep a row. */
+  public interface Summary<T extends Serializable> extends Serializable {
+    T of(Iterator<InternalRow> rows);
+  }
+
+  private final QueryExecution query;
   private final JavaRDD<InternalRow> stored;
   private final Dataset<Row> rows;
 
-  CachedRows(Dataset<Row> rows) {
+  public CachedRows(Dataset<Row> rows) {
     this(rows, CachedRows::store);
   }
 
   /**
-   * Returns rows that are not copied to the cache, for a query that shuffles. Each use repeats only
-   * the steps after the last shuffle, so this costs less if a second use is rare.
+   * Returns rows that are not copied to the cache. Each use repeats the steps after the query's
+   * last shuffle, so this costs less if a second use is rare.
    */
-  static CachedRows fromShuffle(Dataset<Row> rows) {
+  public static CachedRows uncopied(Dataset<Row> rows) {
     return new CachedRows(rows, query -> query.toRdd().toJavaRDD());
   }
 
   private CachedRows(Dataset<Row> rows, Function<QueryExecution, JavaRDD<InternalRow>> compute) {
-    QueryExecution query = rows.queryExecution();
+    this.query = rows.queryExecution();
     // Tasks receive the session's settings only inside a SQL execution.
     this.stored =
         SQLExecution.withNewExecutionId(
@@ -56,8 +63,18 @@ final class CachedRows implements AutoCloseable {
     }
   }
 
-  Dataset<Row> rows() {
+  public Dataset<Row> rows() {
     return rows;
+  }
+
+  /** Returns a summary of each partition. This is far cheaper than planning another query. */
+  public <T extends Serializable> List<T> summarise(Summary<T> summary) {
+    JavaRDD<byte[]> summaries =
+        stored.mapPartitions(
+            some -> List.of(JavaSerialization.toBytes(summary.of(some))).iterator());
+    return SQLExecution.withSQLConfPropagated(query.sparkSession(), summaries::collect).stream()
+        .map(JavaSerialization::<T>fromBytes)
+        .toList();
   }
 
   @Override

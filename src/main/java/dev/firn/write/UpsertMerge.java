@@ -1,0 +1,219 @@
+package dev.firn.write;
+
+import dev.firn.diagnostics.Memory;
+import dev.firn.schema.MetadataColumns;
+import dev.firn.write.commit.CommitGuard;
+import dev.firn.write.commit.PinnedTable;
+import dev.firn.write.commit.WriteOutcome;
+import dev.firn.write.removal.RemovalMode;
+import dev.firn.write.removal.RemovalPlan;
+import dev.firn.write.removal.RowSet;
+import dev.firn.write.removal.SourceFileSearch;
+import dev.firn.write.removal.StoredRows;
+import dev.firn.write.spark.CachedRows;
+import dev.firn.write.spark.SparkNamespace;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * Merges a batch into a table that has rows. One scan of the data files that may have the batch's
+ * keys pairs each new row with the stored rows of its key. A new row that none of them beats is
+ * added, unless it is a delete, and those stored rows are removed by position.
+ *
+ * @param replaced the source files whose stored rows are removed, whether or not a new row has
+ *     their key
+ */
+record UpsertMerge(
+    SparkNamespace spark,
+    PinnedTable pinned,
+    ComparedColumns compared,
+    UpsertResolver resolver,
+    Set<String> replaced) {
+
+  /**
+   * The batch's side of the join is broadcast if it takes at most this share of a heap. Spark has
+   * several copies while it builds and sends it, and several streams may do so at once.
+   */
+  private static final int BROADCASTS_PER_HEAP = 32;
+
+  private static final long LARGEST_BROADCAST = 256L << 20;
+
+  /** A row's size in a broadcast, without its strings. */
+  private static final int ROW_OVERHEAD = 160;
+
+  /** The low bits of a row's number are its position in a {@link RowSet}, and the rest its part. */
+  private static final int POSITION_BITS = 30;
+
+  /** What a task has found out about its share of the batch. */
+  private record Survey(KeyRanges.Marks keys, long broadcastBytes) implements Serializable {}
+
+  /**
+   * Runs the merge.
+   *
+   * @param batch the rows, with the columns {@link UpsertResolver#NEWEST} and {@link
+   *     UpsertResolver#NUMBER} after the table's
+   */
+  WriteOutcome run(CachedRows batch, CommitGuard guard) {
+    RemovingWrite write = new RemovingWrite(spark, pinned, guard);
+    return write.commit(RemovalMode.UPSERT, () -> plan(batch, write));
+  }
+
+  private RemovalPlan plan(CachedRows batch, RemovingWrite write) {
+    StoredRows stored = new StoredRows(spark, pinned);
+    RemovalPlan plan = SourceFileSearch.plan(stored, replaced);
+    List<FileScanTask> all =
+        stored.files(resolver.key()).stream().filter(file -> !plan.drops(file)).toList();
+    KeyRanges ranges = KeyRanges.of(pinned.metadata(), compared.key(), all);
+    int[] strings = joinedStrings();
+    List<Survey> surveys = batch.summarise(rows -> survey(rows, ranges, strings));
+    long bytes = surveys.stream().mapToLong(Survey::broadcastBytes).sum();
+    if (bytes == 0) {
+      return plan;
+    }
+    List<FileScanTask> files = ranges.select(all, surveys.stream().map(Survey::keys).toList());
+    Dataset<Row> newest = batch.rows().where(functions.col(UpsertResolver.NEWEST));
+    RowSet losers =
+        files.isEmpty() && !resolver.hasTombstones()
+            ? new RowSet()
+            : stored.read(
+                files,
+                table ->
+                    settle(resolver.pairs(newest, rivals(table), isSmall(bytes)), files, plan));
+    try (RowSet.Shared lost = losers.share(spark.session())) {
+      Dataset<Row> winners = losers.isEmpty() ? newest : newest.where(isNotIn(lost));
+      write.add(
+          columns()
+              .toRealNames(
+                  winners
+                      .where(functions.not(resolver.deletes()))
+                      .drop(UpsertResolver.NEWEST, UpsertResolver.NUMBER)));
+    }
+    return plan;
+  }
+
+  /** Returns the positions of the string and binary columns that the join needs. */
+  private int[] joinedStrings() {
+    return Stream.concat(
+            Stream.concat(compared.key().stream(), compared.orderBy().stream())
+                .filter(column -> Set.of(TypeID.STRING, TypeID.BINARY).contains(typeOf(column)))
+                .map(NestedField::name),
+            Stream.of(MetadataColumns.FILE, MetadataColumns.VERSION, MetadataColumns.FILE_TIME))
+        .mapToInt(columns()::position)
+        .toArray();
+  }
+
+  private static TypeID typeOf(NestedField column) {
+    return column.type().typeId();
+  }
+
+  private static Survey survey(Iterator<InternalRow> rows, KeyRanges ranges, int[] strings) {
+    KeyRanges.Marks keys = ranges.noMarks();
+    long bytes = 0;
+    while (rows.hasNext()) {
+      InternalRow row = rows.next();
+      ranges.mark(row, keys);
+      bytes += ROW_OVERHEAD;
+      for (int position : strings) {
+        // Cached rows store binary values as they store strings.
+        bytes += row.isNullAt(position) ? 0 : row.getUTF8String(position).numBytes();
+      }
+    }
+    return new Survey(keys, bytes);
+  }
+
+  private boolean isSmall(long bytes) {
+    long heap = Math.min(Memory.heap(), spark.taskMemory());
+    return bytes <= Math.min(LARGEST_BROADCAST, heap / BROADCASTS_PER_HEAP);
+  }
+
+  /** Returns the stored rows that compete with the new ones, with positional column names. */
+  private Dataset<Row> rivals(Dataset<Row> table) {
+    Dataset<Row> rows =
+        table.select(
+            Stream.concat(
+                    columns().renamings(),
+                    Stream.of(
+                        StoredRows.dataFile().as(UpsertResolver.DATA_FILE),
+                        StoredRows.position().as(UpsertResolver.NUMBER)))
+                .toArray(Column[]::new));
+    Column file = columns().column(MetadataColumns.FILE);
+    return replaced.isEmpty()
+        ? rows
+        : rows.where(file.isNull().or(functions.not(file.isin(replaced.toArray()))));
+  }
+
+  /**
+   * Adds the superseded rows to the plan, and returns the new rows that have lost. This takes two
+   * passes, because a table that was once appended to may have several rows of a key. They all stay
+   * if any of them, or a tombstone, beats the new row.
+   *
+   * @param rows the result of {@link UpsertResolver#pairs}
+   */
+  private RowSet settle(Dataset<Row> rows, List<FileScanTask> files, RemovalPlan plan) {
+    try (CachedRows pairs = new CachedRows(rows)) {
+      RowSet losers = RowSet.union(pairs.summarise(UpsertMerge::losers));
+      try (RowSet.Shared lost = losers.share(spark.session())) {
+        plan.remove(files, RowSet.union(pairs.summarise(some -> superseded(some, lost))));
+      }
+      return losers;
+    }
+  }
+
+  private static RowSet losers(Iterator<InternalRow> pairs) {
+    RowSet losers = new RowSet();
+    pairs.forEachRemaining(
+        pair -> {
+          if (pair.getBoolean(1)) {
+            losers.add(partOf(pair.getLong(0)), positionOf(pair.getLong(0)));
+          }
+        });
+    return losers;
+  }
+
+  private static RowSet superseded(Iterator<InternalRow> pairs, RowSet.Shared lost) {
+    RowSet superseded = new RowSet();
+    pairs.forEachRemaining(
+        pair -> {
+          if (!pair.isNullAt(2) && !isIn(lost, pair.getLong(0))) {
+            superseded.add(pair.getString(2), pair.getLong(3));
+          }
+        });
+    return superseded;
+  }
+
+  private static Column isNotIn(RowSet.Shared lost) {
+    UDF1<Long, Boolean> isNotIn = number -> !isIn(lost, number);
+    return functions
+        .udf(isNotIn, DataTypes.BooleanType)
+        .apply(functions.col(UpsertResolver.NUMBER));
+  }
+
+  private static boolean isIn(RowSet.Shared rows, long number) {
+    return rows.contains(partOf(number), positionOf(number));
+  }
+
+  private static String partOf(long number) {
+    return Long.toString(number >>> POSITION_BITS);
+  }
+
+  private static long positionOf(long number) {
+    return number & ((1L << POSITION_BITS) - 1);
+  }
+
+  private PositionalColumns columns() {
+    return new PositionalColumns(pinned);
+  }
+}

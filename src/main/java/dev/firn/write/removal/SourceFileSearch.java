@@ -1,0 +1,117 @@
+package dev.firn.write.removal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toCollection;
+
+import dev.firn.schema.MetadataColumns;
+import dev.firn.write.commit.PinnedTable;
+import dev.firn.write.spark.CachedRows;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the stored rows of some source files. Column statistics decide for most data files, and the
+ * {@code _source_file} column of the others is read.
+ */
+public final class SourceFileSearch {
+  /** How many of a data file's rows came from the source files. */
+  private enum Share {
+    NONE,
+    UNKNOWN,
+    ALL
+  }
+
+  private SourceFileSearch() {}
+
+  /** Returns the plan that removes the rows of these source files, and no other rows. */
+  public static RemovalPlan plan(StoredRows stored, Set<String> urls) {
+    PinnedTable pinned = stored.pinned();
+    RemovalPlan plan = new RemovalPlan(stored);
+    NestedField column = pinned.schema().caseInsensitiveFindField(MetadataColumns.FILE);
+    if (urls.isEmpty() || column == null) {
+      return plan;
+    }
+    NavigableSet<ByteBuffer> sorted =
+        urls.stream()
+            .map(url -> ByteBuffer.wrap(url.getBytes(UTF_8)))
+            .collect(toCollection(() -> new TreeSet<>(Comparators.unsignedBytes())));
+    List<FileScanTask> undecided = new ArrayList<>();
+    for (FileScanTask task : stored.files(List.of(column.name()))) {
+      Share share = shareByStatistics(task.file(), column.fieldId(), sorted);
+      if (share == Share.ALL) {
+        plan.drop(task);
+      } else if (share == Share.UNKNOWN) {
+        undecided.add(task);
+      }
+    }
+    if (!undecided.stream().allMatch(SourceColumnCheck::canRead)) {
+      plan.remove(undecided, findWithSpark(stored, undecided, urls));
+      return plan;
+    }
+    List<SourceColumnCheck.Result> results = new ArrayList<>();
+    String mapping = pinned.metadata().properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+    new SourceColumnCheck(pinned.table().io(), pinned.schema(), column, mapping, Set.copyOf(urls))
+        .runOn(undecided, stored.spark().taskRunner(), results::add);
+    plan.remove(undecided, RowSet.union(results.stream().map(result -> result.rows()).toList()));
+    results.forEach(result -> result.whole().forEach(plan::dropRest));
+    return plan;
+  }
+
+  /** Searches data files that are encrypted or not Parquet, which only Spark can read. */
+  private static RowSet findWithSpark(
+      StoredRows stored, List<FileScanTask> files, Set<String> urls) {
+    return RowSet.union(
+        stored.read(
+            files,
+            table ->
+                CachedRows.uncopied(
+                        table
+                            .where(functions.col(MetadataColumns.FILE).isin(urls.toArray()))
+                            .select(StoredRows.dataFile(), StoredRows.position()))
+                    .summarise(
+                        rows -> {
+                          RowSet found = new RowSet();
+                          rows.forEachRemaining(row -> found.add(row.getString(0), row.getLong(1)));
+                          return found;
+                        })));
+  }
+
+  /**
+   * Returns NONE or ALL if a data file's statistics prove it. Truncated bounds still enclose every
+   * value, but they need not be values themselves. Even exact bounds say nothing of the values
+   * between them, so only equal bounds can prove ALL.
+   */
+  private static Share shareByStatistics(DataFile file, int column, NavigableSet<ByteBuffer> urls) {
+    Long nulls = statistic(file.nullValueCounts(), column);
+    ByteBuffer lower = statistic(file.lowerBounds(), column);
+    ByteBuffer upper = statistic(file.upperBounds(), column);
+    if (Objects.equals(nulls, file.recordCount())) {
+      return Share.NONE;
+    }
+    if (lower == null || upper == null) {
+      return Share.UNKNOWN;
+    }
+    ByteBuffer first = urls.ceiling(lower);
+    if (first == null || Comparators.unsignedBytes().compare(first, upper) > 0) {
+      return Share.NONE;
+    }
+    return lower.equals(upper) && Objects.equals(nulls, 0L) ? Share.ALL : Share.UNKNOWN;
+  }
+
+  private static <T> @Nullable T statistic(@Nullable Map<Integer, T> byColumn, int column) {
+    return byColumn == null ? null : byColumn.get(column);
+  }
+}
