@@ -20,7 +20,7 @@ class PackageOrderTest {
   /** A package may import from the lines below its own, and not from its own line. */
   private static final String LAYERS =
       """
-      cli
+      cli api dataframe
       olake.command
       cli.command
       cli.output

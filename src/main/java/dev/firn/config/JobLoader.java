@@ -61,6 +61,23 @@ public final class JobLoader {
     return load(withFlags(arguments), arguments.file(), arguments.streams());
   }
 
+  /** Loads a job from the text of a job file. */
+  public Job loadText(String yaml) {
+    String origin = "the job's text";
+    YamlNode root =
+        Yaml.parse(yaml, line -> new YamlNode.Place(origin + ":" + line, workingFolder));
+    return load(requireMapping(root, origin), null, List.of());
+  }
+
+  private static YamlNode.Mapping requireMapping(YamlNode root, String origin) {
+    if (root instanceof YamlNode.Mapping mapping) {
+      return mapping;
+    }
+    throw Failure.userError(
+        origin
+            + ": this is not a job file. A job file has keys such as source: and destination: at its top level.");
+  }
+
   /**
    * Returns only the job's source settings, without validating the rest of the job. The result is
    * empty if the job has no source or its source settings cannot be read.
@@ -164,13 +181,7 @@ public final class JobLoader {
     try {
       YamlNode root =
           Yaml.parse(document.read(), line -> document.place(file + ":" + line, workingFolder));
-
-      if (root instanceof YamlNode.Mapping mapping) {
-        return mapping;
-      }
-      throw Failure.userError(
-          file
-              + ": this is not a job file. A job file has keys such as source: and destination: at its top level.");
+      return requireMapping(root, file);
     } catch (NoSuchFileException e) {
       throw Failure.userError(
           "There is no job file at %s. Check the path. To load files without a job file, pass --source."

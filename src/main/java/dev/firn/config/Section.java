@@ -247,16 +247,17 @@ final class Section {
   }
 
   /**
-   * Returns the value of a key that may hold a list or a mapping. A value from {@code --set} that
-   * starts with a bracket is parsed as a list only here, because for other keys such text is a
-   * plain value, like the regular expression {@code [a-z]+}.
+   * Returns the value of a key that may hold a list or a mapping. A value from {@code --set} or an
+   * option that starts with a bracket is parsed as a list only here, because for other keys such
+   * text is a plain value, like the regular expression {@code [a-z]+}.
    */
   private Optional<YamlNode> collection(String key) {
     return node(key)
         .map(
             node ->
                 node instanceof YamlNode.Scalar scalar
-                        && scalar.place().origin().equals(JobFlags.SET_FLAG)
+                        && List.of(JobFlags.SET_FLAG, ReadOptions.ORIGIN)
+                            .contains(scalar.place().origin())
                         && scalar.text().startsWith("[")
                     ? Yaml.parse(scalar.text(), line -> scalar.place())
                     : node);

@@ -51,6 +51,34 @@ public record Job(
     return givenDestination.map(Destination::rules).orElse(ServiceRules.NONE);
   }
 
+  public Job withSource(SourceSettings other) {
+    return new Job(
+        name,
+        Optional.of(other),
+        givenDestination,
+        namespace,
+        streamDepth,
+        routing,
+        watch,
+        defaults,
+        streams,
+        selected);
+  }
+
+  public Job withDefaults(StreamSettings other) {
+    return new Job(
+        name,
+        givenSource,
+        givenDestination,
+        namespace,
+        streamDepth,
+        routing,
+        watch,
+        other,
+        streams,
+        selected);
+  }
+
   public StreamSettings settingsOf(String stream) {
     return streams.getOrDefault(stream, defaults);
   }

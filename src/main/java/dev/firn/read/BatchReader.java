@@ -164,6 +164,19 @@ public final class BatchReader implements InferenceReader {
     return newScan(files, planWithoutTable(settings, target), false, progress);
   }
 
+  /**
+   * Returns the files as a table for a user's queries. This reader must have profiled the same
+   * files as one batch, which shows that the slices of the large ones are sound.
+   */
+  public InferredTable asTable(List<SourceFile> files, ReadSettings settings, TargetSchema target) {
+    return new InferredTable(
+        planWithoutTable(settings, target),
+        Split.pack(
+            files,
+            taskRunner.capacity().tasks(),
+            file -> FileSlice.maySplit(file, settings) && !unsplittable.contains(file)));
+  }
+
   private ReadPlan planWithoutTable(ReadSettings settings, TargetSchema target) {
     return new ReadPlan(
         source,

@@ -1,7 +1,10 @@
 package dev.firn.read;
 
 import dev.firn.read.columnar.SparkVector;
+import dev.firn.vector.ValueVector;
+import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
@@ -42,11 +45,17 @@ record ColumnarReaders(
               rereadCheck.requireSame(position, report);
               reports.add(Map.entry(position, report));
             });
-    ColumnarBatch batch = SparkVector.batchOf(schema, rows.vectors());
+    return batchesOf(rows, schema, rows.vectors(), stop::isRaised);
+  }
+
+  /** Returns a reader that shows some of the vectors of {@code rows} to Spark, and closes it. */
+  static PartitionReader<ColumnarBatch> batchesOf(
+      SplitReader rows, StructType schema, List<ValueVector> vectors, BooleanSupplier stopped) {
+    ColumnarBatch batch = SparkVector.batchOf(schema, vectors);
     return new PartitionReader<>() {
       @Override
       public boolean next() {
-        batch.setNumRows(stop.isRaised() ? 0 : rows.next());
+        batch.setNumRows(stopped.getAsBoolean() ? 0 : rows.next());
         return batch.numRows() > 0;
       }
 

@@ -50,6 +50,11 @@ final class FileScan implements SupportsRead, Scan, Batch {
   }
 
   @Override
+  public String description() {
+    return name();
+  }
+
+  @Override
   public StructType readSchema() {
     return schema;
   }

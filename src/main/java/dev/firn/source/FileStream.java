@@ -1,5 +1,6 @@
 package dev.firn.source;
 
+import dev.firn.job.Job;
 import dev.firn.job.StreamSettings;
 import dev.firn.source.spi.Source;
 import dev.firn.source.spi.SourceFile;
@@ -80,6 +81,19 @@ public record FileStream(
       }
       return notes;
     }
+  }
+
+  /** Returns a stream of all the files of a source, with the job's default settings. */
+  public static FileStream ofWholeSource(Job job) {
+    return new FileStream(
+        job.name(),
+        new StreamLocation.Folder("", false, List.of(), List.of(), null),
+        job.name(),
+        false,
+        true,
+        job.defaults(),
+        new TableFolders(),
+        new UnnamedFeeds(job));
   }
 
   /** Groups streams by the table that they load into, keeping their order. */

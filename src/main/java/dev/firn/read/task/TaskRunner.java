@@ -24,11 +24,11 @@ public sealed interface TaskRunner permits LocalTaskRunner, SparkTaskRunner {
 
   /**
    * Returns a runner that uses Spark's executors if the system property {@code spark.master} is
-   * set, as it is by {@code spark-submit}. Otherwise returns a runner that uses local threads,
-   * which saves the time of starting Spark.
+   * set, as it is by {@code spark-submit}, or if the session is a {@link GivenSession}. Otherwise
+   * returns a runner that uses local threads, which saves the time of starting Spark.
    */
   static TaskRunner of(Supplier<SparkSession> spark) {
-    return System.getProperty("spark.master") == null
+    return System.getProperty("spark.master") == null && !(spark instanceof GivenSession)
         ? new LocalTaskRunner()
         : new SparkTaskRunner(spark);
   }

@@ -1,5 +1,6 @@
 package dev.firn.source.hadoop;
 
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
@@ -23,6 +24,18 @@ public final class HadoopSettings {
         System.getProperties().stringPropertyNames().stream()
             .collect(Collectors.toMap(key -> key, key -> System.getProperty(key, ""))),
         PREFIX);
+  }
+
+  /** Returns the settings in which a configuration differs from this machine's own files. */
+  public static Map<String, String> beyondDefaults(Configuration configuration) {
+    Configuration defaults = new Configuration();
+    Map<String, String> properties = new HashMap<>();
+    for (Map.Entry<String, String> setting : configuration) {
+      if (!setting.getValue().equals(defaults.getRaw(setting.getKey()))) {
+        properties.put(setting.getKey(), setting.getValue());
+      }
+    }
+    return properties;
   }
 
   /**
