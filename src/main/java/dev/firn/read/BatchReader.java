@@ -136,6 +136,8 @@ public final class BatchReader implements InferenceReader {
     try (Source opened = Sources.open(source);
         FileRowReader reader = new FileRowReader(opened, file, settings, withoutTable)) {
       return reader.sample(rows);
+    } catch (OutOfMemoryError e) {
+      return Optional.empty(); // The driver may have less memory than a task.
     }
   }
 

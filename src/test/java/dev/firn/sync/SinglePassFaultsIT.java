@@ -10,6 +10,7 @@ import dev.firn.sync.report.SyncListener;
 import dev.firn.sync.report.SyncListener.Pass;
 import dev.firn.sync.report.SyncListener.Step;
 import dev.firn.testing.FaultProxy;
+import dev.firn.testing.GlueStandIn;
 import dev.firn.testing.RestCatalog;
 import dev.firn.testing.StandIn.Reply;
 import dev.firn.write.Tables;
@@ -55,6 +56,20 @@ class SinglePassFaultsIT extends ExactlyOnce {
   @ValueSource(strings = {"horizon", "rest"})
   void onlyTheSampledFilesAreFetchedTwice(String catalog) {
     use(catalog);
+    assertOnlyTheSampleIsFetchedTwice();
+    assertLoadedOnce();
+  }
+
+  @Test
+  void glueLoadsInOnePassToo() {
+    try (GlueStandIn glue = new GlueStandIn()) {
+      shop.replace("destination", glue.destination(shop.bucket));
+      assertOnlyTheSampleIsFetchedTwice();
+      assertThat(shop.query("select id from orders")).containsExactlyInAnyOrder(1, 2, 3);
+    }
+  }
+
+  private void assertOnlyTheSampleIsFetchedTwice() {
     try (FaultProxy source = new FaultProxy(shop.minio.endpoint())) {
       shop.sync(GUESS, "source.endpoint=" + source.endpoint());
 
@@ -63,7 +78,6 @@ class SinglePassFaultsIT extends ExactlyOnce {
           .filteredOn(name -> name.endsWith(".csv"))
           .containsExactlyInAnyOrder("1.csv", "3.csv", "1.csv", "2.csv", "3.csv");
     }
-    assertLoadedOnce();
   }
 
   @ParameterizedTest

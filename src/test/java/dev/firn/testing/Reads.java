@@ -10,6 +10,7 @@ import dev.firn.format.FileRowReader;
 import dev.firn.format.split.FileSlice;
 import dev.firn.format.split.SliceReader;
 import dev.firn.format.split.SliceReport;
+import dev.firn.format.tabular.HeaderDetector;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.MetadataColumns;
@@ -26,6 +27,7 @@ import dev.firn.source.spi.SourceFile;
 import dev.firn.vector.RowBatch;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -36,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.SerializationUtils;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
@@ -142,14 +145,67 @@ public final class Reads {
     if (reading.values().errorPolicy().rescues()) {
       columns.put(MetadataColumns.RESCUED, MetadataColumns.type(MetadataColumns.RESCUED));
     }
-    return read(
-        source,
-        FileSlice.split(file, slices),
-        reading,
+    TargetSchema table =
         new TargetSchema(
                 TypeMerging.schema(columns).columns(), planner.headerMapping(), reading.values())
-            .withConventionsAndFrozen(planner.conventions(), Map.of()),
-        planner.notes());
+            .withConventionsAndFrozen(planner.conventions(), Map.of());
+    inferWhileWriting(source, FileSlice.split(file, slices), reading, table, planner.target())
+        .ifPresent(
+            report ->
+                assertAlike(
+                    whatDecidesTypes(report, reading), whatDecidesTypes(inferred.get(), reading)));
+    return read(source, FileSlice.split(file, slices), reading, table, planner.notes());
+  }
+
+  /** Returns the report of the inference that a first load in a single pass makes, if any. */
+  private static Optional<FileReport> inferWhileWriting(
+      FileOpener source,
+      List<FileSlice> slices,
+      ReadSettings settings,
+      TargetSchema guess,
+      TargetSchema withoutTable) {
+    RowBatch batch = batchFor(guess);
+    List<SliceReport> reports = new ArrayList<>();
+    for (FileSlice slice : slices) {
+      SliceReader opened =
+          SliceReader.openWith(
+              source,
+              slice,
+              settings,
+              guess,
+              file -> {
+                file.putPlainValuesInto(batch);
+                file.checkGuess(withoutTable);
+              },
+              Long.MAX_VALUE);
+      try (FileRowReader file = opened.rows()) {
+        while (file.next() != null) {
+          batch.reset();
+        }
+        reports.add(file.inferred().map(opened::toSliceReport).orElse(SliceReport.UNREAD));
+      }
+    }
+    return SliceReport.join(slices.get(0).file(), reports, settings);
+  }
+
+  private static List<Object> whatDecidesTypes(FileReport report, ReadSettings settings) {
+    FileReport.Read read = (FileReport.Read) report;
+    return List.of(
+        read.records(),
+        HeaderDetector.foundNoHeader(read.notes()),
+        read.findings()
+            .columns()
+            .map(
+                column ->
+                    settings.values().types().containsKey(column.name())
+                        ? List.of(column.header(), column.conventions())
+                        : column)
+            .toList());
+  }
+
+  private static RowBatch batchFor(TargetSchema target) {
+    return RowBatch.of(
+        target.columns().stream().map(NestedField::type).toList(), json -> new Object[2]);
   }
 
   /** Reads a file into a table that has one column, v. */
@@ -235,19 +291,24 @@ public final class Reads {
       TargetSchema target,
       List<List<Object>> rows) {
     Optional<FileReport> byRules = drain(source, slices, settings, target, rows, null);
-    RowBatch batch =
-        RowBatch.of(
-            target.columns().stream().map(NestedField::type).toList(), json -> new Object[2]);
+    RowBatch batch = batchFor(target);
     List<List<Object>> plainRows = new ArrayList<>();
     Optional<FileReport> withShortcut = drain(source, slices, settings, target, plainRows, batch);
     assertThat(plainRows).hasSameSizeAs(rows);
     for (int i = 0; i < rows.size(); i++) {
       assertThat(show(plainRows.get(i))).isEqualTo(show(rows.get(i)));
     }
-    assertThat(withShortcut.orElse(null))
-        .usingRecursiveComparison()
-        .isEqualTo(byRules.orElse(null));
+    assertAlike(withShortcut.orElse(null), byRules.orElse(null));
     return byRules;
+  }
+
+  /** Compares two objects field by field. That is slow, so equal serialised forms are enough. */
+  private static void assertAlike(Object actual, Object expected) {
+    if (!Arrays.equals(
+        SerializationUtils.serialize((Serializable) actual),
+        SerializationUtils.serialize((Serializable) expected))) {
+      assertThat(actual).usingRecursiveComparison().isEqualTo(expected);
+    }
   }
 
   private static Optional<FileReport> drain(

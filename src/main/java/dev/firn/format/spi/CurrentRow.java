@@ -2,7 +2,7 @@ package dev.firn.format.spi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.firn.schema.infer.ColumnReader;
+import dev.firn.schema.infer.ColumnValues;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.vector.RowBatch;
 import java.util.Arrays;
@@ -62,7 +62,7 @@ final class CurrentRow {
         : values[column];
   }
 
-  void rescue(String column, ColumnReader.@Nullable Rescued value) {
+  void rescue(String column, ColumnValues.@Nullable Rescued value) {
     if (value != null) {
       rescued.add(column, value.json());
       whyRescued = whyRescued == null ? value.first() : whyRescued;

@@ -6,24 +6,18 @@ import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.Header;
 import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.ErrorPolicy;
-import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.ValueRules;
+import dev.firn.schema.value.DecimalMarkEvidence;
 import dev.firn.schema.value.JsonValues;
 import dev.firn.schema.value.NumberScanner;
 import dev.firn.schema.value.ScannedValue;
-import dev.firn.schema.value.TextConverter;
-import dev.firn.schema.value.TimeNotes;
 import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.TypeMismatchException;
 import dev.firn.schema.value.TypeNames;
 import dev.firn.schema.value.TypedConverter;
 import dev.firn.schema.value.TypedToText;
-import dev.firn.schema.value.ValueKind;
-import dev.firn.schema.value.ZoneConverter;
 import dev.firn.vector.RowBatch;
 import dev.firn.vector.ValueVector;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.ArrayUtils;
@@ -41,67 +35,26 @@ import org.jspecify.annotations.Nullable;
  * reports whether all the values so far can be stored, and {@link #takeRescued} returns the value
  * if it was rescued into {@code _rescued}.
  */
-public sealed class ColumnReader permits DeclaredColumnReader {
-
-  /** A rescued value as JSON, and the reason why the column's first rescued value did not fit. */
-  public record Rescued(String json, HoldReason first) {}
-
-  private final Header header;
-  private final String name;
-  private final String file;
+public sealed class ColumnReader extends ColumnValues permits DeclaredColumnReader {
   private final ValueRules rules;
   private final String[] nullValues;
-  private final int position;
-  private final boolean typeGiven;
-
-  /** Whether the values are needed, because the table stores them or an expression uses them. */
-  private final boolean read;
-
-  /** Whether the column is new and {@code on_schema_change: hold} forbids adding it. */
-  private final boolean forbidden;
-
   private final boolean inJson;
-  private final @Nullable ZoneConverter zoneConverter;
   private final ScannedValue scanned = new ScannedValue();
-  private final ColumnProfile profile = new ColumnProfile();
-  private final LocalFormatResolver formats;
-  private final MismatchPolicy mismatches;
 
   /** Collects decimal marks during a {@link ColumnContext.Lookahead}; null in a normal read. */
   private final @Nullable DecimalMarkEvidence evidence;
-
-  private final @Nullable TextConverter textConverter;
-  private @Nullable Type type;
-
-  /** Cached, because {@code Type.typeId()} cannot be inlined and is needed for every value. */
-  private Type.@Nullable TypeID typeId;
 
   private Type.@Nullable TypeID fileTypeId;
   private @Nullable Type fileType;
   private @Nullable TypedConverter typedConverter;
   private @Nullable String json;
-  private @Nullable Rescued rescued;
-  private boolean fits = true;
-  private boolean truncatedTime;
   private boolean literal;
 
   ColumnReader(Header header, String name, ColumnContext context, TargetSchema target) {
-    this.header = header;
-    this.name = name;
-    this.file = context.fileUrl();
+    super(header, name, context, target);
     this.rules = target.rules();
     this.nullValues = rules.nullValues().of(name).toArray(String[]::new);
-    this.zoneConverter = rules.timezone() == null ? null : new ZoneConverter(rules.timezone());
-    this.read = target.isRead(name);
-    this.forbidden = read && target.isForbiddenNewColumn(name);
     this.inJson = target.projection().isInJson(name);
-    this.position = read ? target.position(name) : -1;
-    this.typeGiven = rules.types().containsKey(name);
-    this.type = position < 0 ? rules.types().get(name) : target.columns().get(position).type();
-    this.typeId = type == null ? null : type.typeId();
-    this.textConverter = type == null ? null : new TextConverter(type, typeGiven, zoneConverter);
-    this.formats = new LocalFormatResolver(header, name, type, target, context, profile);
-    this.mismatches = new MismatchPolicy(name, target);
     boolean givenAsText = typeGiven && is(Type.TypeID.STRING);
     this.evidence =
         context.lookahead() == null && !givenAsText
@@ -116,8 +69,10 @@ public sealed class ColumnReader permits DeclaredColumnReader {
    *     another
    */
   public @Nullable PlainColumnReader plainReader(TargetSchema target, @Nullable RowBatch batch) {
-    ValueVector vector = position < 0 || batch == null ? null : batch.vector(position);
-    return evidence != null ? null : new PlainColumnReader(name, target, vector, profile, formats);
+    ValueVector vector = position() < 0 || batch == null ? null : batch.vector(position());
+    return evidence != null
+        ? null
+        : new PlainColumnReader(name(), target, vector, profile, formats);
   }
 
   /** Records the type that the file declares. The values must then be passed to {@link #typed}. */
@@ -324,76 +279,13 @@ public sealed class ColumnReader permits DeclaredColumnReader {
     return null;
   }
 
-  /** Reports a value that violates its own file's schema, such as an XSD. */
-  public void invalid(String text, long line, String reason) {
-    if (read && mismatches.addInvalid(new HoldReason(line, name, reason))) {
-      rescue(JsonValues.quote(text));
-    } else {
-      fits &= !read;
-    }
-  }
-
   /** Returns whether {@code null_values} lists this text. */
   public boolean isNull(String text) {
     return isNullValue(rules.trim() ? text.strip() : text);
   }
 
-  private boolean is(Type.TypeID id) {
-    return typeId == id;
-  }
-
   private boolean isNullValue(String text) {
     return nullValues.length > 0 && !literal && ArrayUtils.contains(nullValues, text);
-  }
-
-  /** Returns the value. Clears {@link #fits} if only {@code types} has the column so far. */
-  private Object keep(Object value) {
-    fits &= position >= 0;
-    return value;
-  }
-
-  @Nullable Object convertOrProfile(ScannedValue value, long line) {
-    if (textConverter == null && !forbidden) {
-      fits = false;
-      profile.add(value, file, line);
-      return null;
-    }
-    truncatedTime |= value.kind().isDateTime() && value.dateTime().truncated();
-    if (textConverter != null) {
-      try {
-        Object converted = textConverter.convert(value);
-        if (value.kind().isNumber() || value.kind() == ValueKind.NOT_FINITE) {
-          profile.add(value, file, line); // The number must also fit any wider type.
-        }
-        return converted == null ? null : keep(converted);
-      } catch (TypeMismatchException e) {
-        // The value is rejected below.
-      }
-    }
-    if (reject(value, line)) {
-      rescue(JsonValues.quote(value.written()));
-    } else {
-      profile.add(value, file, line);
-    }
-    return null;
-  }
-
-  /** Records a value that does not fit, and returns whether the value is to be rescued. */
-  private boolean reject(ScannedValue value, long line) {
-    boolean rescue = mismatches.add(value, type, line);
-    fits &= rescue;
-    return rescue;
-  }
-
-  private void rescue(String asJson) {
-    rescued = new Rescued(asJson, mismatches.firstRescued());
-  }
-
-  /** Returns the last value if it was rescued, or else null. A second call returns null. */
-  public @Nullable Rescued takeRescued() {
-    Rescued value = rescued;
-    rescued = null;
-    return value;
   }
 
   /** Returns the current value as JSON, or empty if it does not go into {@code json_column}. */
@@ -405,25 +297,6 @@ public sealed class ColumnReader permits DeclaredColumnReader {
     json = null;
   }
 
-  public String name() {
-    return name;
-  }
-
-  /** Returns the column's position in the target schema, or -1 if it has none. */
-  public int position() {
-    return position;
-  }
-
-  /** Returns whether the table can store every value so far without a schema change. */
-  public boolean fits() {
-    return fits;
-  }
-
-  /** Returns whether some value does not fit even a wider type, so that the file must be held. */
-  public boolean mustHoldFile() {
-    return !mismatches.isWidenable();
-  }
-
   /**
    * Returns the decimal marks that the unambiguous values so far show. The set is empty except
    * during a {@link ColumnContext.Lookahead}, the second read of a file that resolves ambiguous
@@ -431,33 +304,5 @@ public sealed class ColumnReader permits DeclaredColumnReader {
    */
   public Set<Convention> provedMarks() {
     return evidence == null ? Set.of() : evidence.marks();
-  }
-
-  /**
-   * Returns this column's date order if {@code either} is a date order, and otherwise the column's
-   * decimal mark. Returns null while that convention is undecided.
-   */
-  public ColumnContext.@Nullable Proof proof(Convention either) {
-    return formats.proof(either);
-  }
-
-  public List<String> notes() {
-    List<String> notes = new ArrayList<>(formats.notes());
-    notes.addAll(TimeNotes.of(name, truncatedTime, zoneConverter));
-    return notes;
-  }
-
-  /** Returns the findings so far. {@code entry} is the archive entry being read, if any. */
-  public ColumnFindings findings(boolean fromFolder, @Nullable String entry) {
-    HoldReason mismatch = mismatches.holdReason();
-    return new ColumnFindings(
-        header,
-        name,
-        fromFolder,
-        profile,
-        mismatch == null ? null : mismatch.within(entry),
-        mismatches.rejectedValue(entry),
-        mismatches.isWidenable(),
-        formats.conventions());
   }
 }

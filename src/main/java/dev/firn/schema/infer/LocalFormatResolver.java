@@ -200,7 +200,7 @@ final class LocalFormatResolver {
     if (isNewColumn && LocalDates.mayBeVersion(scanned.trimmed())) {
       return false;
     }
-    if (readingsAgree(readings)) {
+    if (Convention.readingsAgree(readings)) {
       boolean dotted = LocalDates.isDottedYearLast(scanned.trimmed());
       scanned.normalise(readings.values().iterator().next());
       if (dotted && !dottedOrderStated && dottedOrder == Convention.DAY_FIRST) {
@@ -233,7 +233,7 @@ final class LocalFormatResolver {
     if (readings.isEmpty()) {
       return;
     }
-    if (isNumberColumn && readingsAgree(readings)) {
+    if (isNumberColumn && Convention.readingsAgree(readings)) {
       scanned.normalise(readings.values().iterator().next());
       return;
     }
@@ -287,11 +287,6 @@ final class LocalFormatResolver {
           Ambiguity.Topic.DECIMAL_MARK,
           Ambiguity.Topic.MIXED_MARK);
     }
-  }
-
-  /** Returns whether the value is the same under both conventions, as "05/05/2026" is. */
-  private static boolean readingsAgree(Map<Convention, String> readings) {
-    return readings.size() == 2 && Set.copyOf(readings.values()).size() == 1;
   }
 
   /** Records and returns the convention of a value that has only one reading. */

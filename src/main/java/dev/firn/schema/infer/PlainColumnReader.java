@@ -267,6 +267,13 @@ public final class PlainColumnReader {
     if (!profile.hasValueFromText()) {
       return false;
     }
+    if (PlainScanner.isOnlyText(text, start, length)) {
+      boolean counts = profile.onlyCounts(text, start, length);
+      if (counts) {
+        profile.addPlain(ValueKind.TEXT, length);
+      }
+      return counts;
+    }
     ValueKind kind = form == Form.STRING ? null : number(form, text, start, length);
     if (kind != null) {
       countNumber(kind, length);
@@ -278,11 +285,6 @@ public final class PlainColumnReader {
     }
     if (kind == null && form != Form.STRING && PlainScanner.truthValue(text, start, length) >= 0) {
       kind = ValueKind.BOOLEAN;
-    }
-    if (kind == null
-        && PlainScanner.isOnlyText(text, start, length)
-        && profile.onlyCounts(text, start, length)) {
-      kind = ValueKind.TEXT;
     }
     if (kind != null) {
       profile.addPlain(kind, length);

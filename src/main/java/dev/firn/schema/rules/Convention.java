@@ -1,5 +1,6 @@
 package dev.firn.schema.rules;
 
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,11 @@ public enum Convention {
       case DECIMAL_POINT -> DECIMAL_COMMA;
       case DECIMAL_COMMA -> DECIMAL_POINT;
     };
+  }
+
+  /** Returns whether a value is the same under both conventions, as "05/05/2026" is. */
+  public static boolean readingsAgree(Map<Convention, String> readings) {
+    return readings.size() == 2 && Set.copyOf(readings.values()).size() == 1;
   }
 
   /** Returns the job setting that states this convention, such as {@code date_order: dmy}. */

@@ -109,11 +109,15 @@ public final class PlainScanner {
 
   /**
    * Returns whether a value is certainly text under any date order and decimal mark: it starts with
-   * a letter, is not a word such as true or NaN, and does not go on like "May 5".
+   * a letter, is not a word such as true or NaN, and does not go on like "May 5". A UUID or a hash
+   * that starts with a digit is such text too.
    */
   public static boolean isOnlyText(char[] text, int start, int length) {
     int end = start + length;
-    if (!Character.isLetter(text[start]) || Character.isWhitespace(text[end - 1])) {
+    if (!Character.isLetter(text[start])) {
+      return isAlphanumericCode(text, start, end) && !Character.isWhitespace(text[end - 1]);
+    }
+    if (Character.isWhitespace(text[end - 1])) {
       return false;
     }
     if (length <= "infinity".length() && mayBeKeyword(text, start, length)) {
@@ -127,6 +131,23 @@ public final class PlainScanner {
       at++;
     }
     return at == end || !Character.isDigit(text[at]);
+  }
+
+  /**
+   * Returns whether a value's first run of letters and digits has a letter that no number has. In a
+   * date, that run is a day, a month or a year in digits.
+   */
+  private static boolean isAlphanumericCode(char[] text, int start, int end) {
+    for (int at = start; at < end; at++) {
+      int lowerCase = text[at] | ' ';
+      if (lowerCase >= 'a' && lowerCase <= 'z' && lowerCase != 'e') {
+        return true;
+      }
+      if (lowerCase != 'e' && (text[at] < '0' || text[at] > '9')) {
+        return false;
+      }
+    }
+    return false;
   }
 
   private static boolean mayBeKeyword(char[] text, int start, int length) {

@@ -98,7 +98,7 @@ final class BatchAttempt implements TableRowOperations.CommitHooks {
     }
   }
 
-  void withdrawIfRefused(RuntimeException failure) {
+  void withdrawIfRefused(Exception failure) {
     intents.withdrawIfRefused(failure);
   }
 

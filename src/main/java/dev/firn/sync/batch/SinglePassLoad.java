@@ -104,7 +104,7 @@ final class SinglePassLoad implements TableRowOperations.CommitHooks {
           SampleInference.run(reader, batch, attempts.settings().reading(), check.withoutTable())
               .map(this::write)
               .orElse(WriteOutcome.REJECTED);
-    } catch (RuntimeException e) {
+    } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
       if (confirmed != null) {
         confirmed.withdrawIfRefused(e);
         throw e;

@@ -1,10 +1,6 @@
-package dev.firn.schema.infer;
+package dev.firn.schema.value;
 
 import dev.firn.schema.rules.Convention;
-import dev.firn.schema.value.DelimiterKind;
-import dev.firn.schema.value.LocalNumbers;
-import dev.firn.schema.value.ScannedValue;
-import dev.firn.schema.value.ValueKind;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
@@ -17,18 +13,18 @@ import java.util.Set;
  * <p>This class looks only at the text and never at the column's type, so that a file is read in
  * the same way before and after its table exists.
  */
-final class DecimalMarkEvidence {
+public final class DecimalMarkEvidence {
   private final DelimiterKind delimiter;
   private final ScannedValue scanned = new ScannedValue();
   private final Set<Convention> marks = EnumSet.noneOf(Convention.class);
   private long numbers;
   private long others;
 
-  DecimalMarkEvidence(DelimiterKind delimiter) {
+  public DecimalMarkEvidence(DelimiterKind delimiter) {
     this.delimiter = delimiter;
   }
 
-  void add(String text) {
+  public void add(String text) {
     ValueKind kind = scanned.scan(text).kind();
     String value = scanned.trimmed();
     Map<Convention, String> readings =
@@ -52,7 +48,7 @@ final class DecimalMarkEvidence {
    * Returns the proved marks, or none if fewer than half of the non-blank values are numbers. An
    * occasional "1.5" in a column of words proves nothing.
    */
-  Set<Convention> marks() {
+  public Set<Convention> marks() {
     return numbers >= others ? marks : Set.of();
   }
 }
