@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
 import org.apache.commons.io.IOUtils;
@@ -40,6 +41,7 @@ final class OrcRecords implements Format.Records {
   private final TypedValues values;
   private final OrcTypes.ValueMover[] movers;
   private final Consumer<@Nullable Object[]> recordConsumer;
+  private final Callable<Boolean> rowReader = this::readRow;
   private @Nullable Object[] record = {};
   private int nextRow;
 
@@ -111,7 +113,7 @@ final class OrcRecords implements Format.Records {
 
   @Override
   public boolean next() {
-    return BadFileException.callLibrary("ORC", this::readRow);
+    return BadFileException.callLibrary("ORC", rowReader);
   }
 
   private boolean readRow() throws IOException {

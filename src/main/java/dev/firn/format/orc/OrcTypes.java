@@ -61,7 +61,7 @@ record OrcTypes(TypedValues values, String column) {
     ValueMover asObject = (vector, row) -> to.put(reader.cell().read(vector, row));
     return switch (orc.getCategory()) {
       case BOOLEAN -> (vector, row) -> to.putBits(longAt(vector, row) != 0 ? 1 : 0);
-      case BYTE, SHORT, INT -> (vector, row) -> to.putBits(Math.toIntExact(longAt(vector, row)));
+      case BYTE, SHORT, INT -> (vector, row) -> to.putBits(intAt(vector, row));
       case LONG -> (vector, row) -> to.putBits(longAt(vector, row));
       case FLOAT ->
           (vector, row) -> to.putBits(Float.floatToRawIntBits((float) doubleAt(vector, row)));
@@ -103,9 +103,7 @@ record OrcTypes(TypedValues values, String column) {
     return switch (orc.getCategory()) {
       case BOOLEAN ->
           new FieldReader(Types.BooleanType.get(), (vector, row) -> longAt(vector, row) != 0);
-      case BYTE, SHORT, INT ->
-          new FieldReader(
-              Types.IntegerType.get(), (vector, row) -> Math.toIntExact(longAt(vector, row)));
+      case BYTE, SHORT, INT -> new FieldReader(Types.IntegerType.get(), OrcTypes::intAt);
       case LONG ->
           new FieldReader(
               isSparkTimestampNtz(orc) ? TimestampType.withoutZone() : Types.LongType.get(),
@@ -131,6 +129,10 @@ record OrcTypes(TypedValues values, String column) {
   /** Returns whether a long column is Spark's TIMESTAMP_NTZ, which Spark stores as microseconds. */
   private static boolean isSparkTimestampNtz(TypeDescription orc) {
     return "timestamp_ntz".equals(orc.getAttributeValue("spark.sql.catalyst.type"));
+  }
+
+  private static int intAt(ColumnVector vector, int row) {
+    return Math.toIntExact(longAt(vector, row));
   }
 
   private static long longAt(ColumnVector vector, int row) {

@@ -42,6 +42,7 @@ final class ParquetRecords implements Format.Records {
   private final TypedValues values;
   private final ParquetFileReader reader;
   private final GroupConverter record;
+  private final Callable<Boolean> rowReader = this::readRow;
   private final int endGroup;
   private int nextGroup;
   private Column[] columns = {};
@@ -118,7 +119,7 @@ final class ParquetRecords implements Format.Records {
 
   @Override
   public boolean next() {
-    return callParquet(this::readRow);
+    return callParquet(rowReader);
   }
 
   private boolean readRow() throws IOException {

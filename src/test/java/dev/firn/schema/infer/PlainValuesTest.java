@@ -1,12 +1,25 @@
 package dev.firn.schema.infer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.firn.format.FileReport;
+import dev.firn.format.FileRowReader;
+import dev.firn.job.ReadSettings;
+import dev.firn.schema.HeaderMapping;
+import dev.firn.schema.TargetSchema;
+import dev.firn.schema.value.TypeMerging;
+import dev.firn.source.spi.SourceFile;
 import dev.firn.testing.Reads;
+import dev.firn.vector.RowBatch;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -142,6 +155,26 @@ class PlainValuesTest {
       Reads.file(name, text, setting);
     }
     assertThat(loaded).isGreaterThan(1000);
+  }
+
+  @Test
+  void plainValuesDoNotPileUpWhileAFileIsOnlyProfiled() {
+    byte[] csv = ("v,added\n" + ("x".repeat(1000) + ",1\n").repeat(5000)).getBytes(UTF_8);
+    ReadSettings settings = Reads.settings();
+    Type string = Types.StringType.get();
+    TargetSchema target =
+        new TargetSchema(
+            TypeMerging.schema(Map.of("v", string)).columns(),
+            HeaderMapping.NONE,
+            settings.values());
+    RowBatch batch = RowBatch.of(List.of(string), json -> new Object[2]);
+    SourceFile file = new SourceFile("mem:/a.csv", "1", csv.length, Instant.EPOCH);
+    try (FileRowReader rows = new FileRowReader(new Reads.Bytes(csv), file, settings, target)) {
+      rows.putPlainValuesInto(batch);
+      assertThat(rows.next()).isNull();
+      assertThat(rows.report()).isInstanceOf(FileReport.Read.class);
+    }
+    assertThat(batch.variableBytes()).isLessThan(csv.length / 2);
   }
 
   private static String file(String name, Random random, String type) {
