@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.Column;
@@ -180,24 +182,25 @@ final class UpsertResolver {
     // A file's new version wins a tie with its own earlier rows, even if the new version has an
     // earlier modification time.
     Column tiesWithAnotherFile =
-        functions.expr("stored.rank = incoming.rank AND NOT stored.file <=> incoming.file");
-    Column isOlder =
-        functions.expr("stored.rank > incoming.rank").or(tiesWithAnotherFile.and(isOlderFile()));
+        stored("rank")
+            .equalTo(incoming("rank"))
+            .and(functions.not(stored("file").eqNullSafe(incoming("file"))));
+    Column isOlder = stored("rank").gt(incoming("rank")).or(tiesWithAnotherFile.and(isOlderFile()));
     if (LogRestarts.areFollowedBy(compared)) {
-      Column ofStored = functions.col("stored.timing");
-      Column ofIncoming = functions.col("incoming.timing");
+      Column ofStored = stored("timing");
+      Column ofIncoming = incoming("timing");
       isOlder =
           LogRestarts.overrules(ofStored, ofIncoming)
               .or(isOlder.and(functions.not(LogRestarts.overrules(ofIncoming, ofStored))));
     }
     return stored
         .as("stored")
-        .join(incoming, functions.expr("stored.key = incoming.key"))
+        .join(incoming, stored("key").equalTo(incoming("key")))
         .select(
-            functions.col("incoming." + NUMBER),
+            incoming(NUMBER),
             isOlder.eqNullSafe(true),
-            functions.col("stored." + DATA_FILE),
-            functions.col("stored." + NUMBER).as("position"));
+            stored(DATA_FILE),
+            stored(NUMBER).as("position"));
   }
 
   /**
@@ -210,16 +213,26 @@ final class UpsertResolver {
     UDF2<Row, Row, Boolean> isOlder =
         (incoming, stored) ->
             !stored.anyNull() && order.oldestFirst().compare(origin(incoming), origin(stored)) < 0;
-    String origin = "struct(%1$s.file, %1$s.version, %1$s.time, %1$s.batch)";
     return functions
         .when(
-            functions.expr("incoming.time = stored.time"),
+            incoming("time").equalTo(stored("time")),
             functions
                 .udf(isOlder, DataTypes.BooleanType)
-                .apply(
-                    functions.expr(origin.formatted("incoming")),
-                    functions.expr(origin.formatted("stored"))))
-        .otherwise(functions.expr("incoming.time < stored.time"));
+                .apply(originOf(UpsertResolver::incoming), originOf(UpsertResolver::stored)))
+        .otherwise(incoming("time").lt(stored("time")));
+  }
+
+  private static Column incoming(String column) {
+    return functions.col("incoming." + column);
+  }
+
+  private static Column stored(String column) {
+    return functions.col("stored." + column);
+  }
+
+  private static Column originOf(Function<String, Column> side) {
+    return functions.struct(
+        Stream.of("file", "version", "time", "batch").map(side).toArray(Column[]::new));
   }
 
   private static FileOrder.Origin origin(Row row) {

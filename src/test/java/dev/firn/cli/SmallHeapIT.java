@@ -104,6 +104,20 @@ class SmallHeapIT extends LocalRun {
         .containsExactly("2|600|600", "22|600|600", "1|600|600", "x|1|1", "222|600|600");
   }
 
+  /** The batch's keys are too many to broadcast. */
+  @Test
+  void aLargeUpsertIsShuffled() {
+    String upsert = "--set=defaults={mode: upsert, key: [id], order_by: v}";
+    write("s/a.csv", csv("id,v", 60_000, i -> "k" + i + ",1"));
+    sync(0, "--namespace=n");
+    write("s/b.csv", csv("id,v", 60_000, i -> "k" + (i + 20_000) + "," + i % 2 * 2));
+
+    syncIn("512m", upsert).expect(0);
+
+    assertThat(query("select v, count(*), count(distinct id) from n.s group by v order by v"))
+        .containsExactly("0|10000|10000", "1|40000|40000", "2|30000|30000");
+  }
+
   /**
    * Every value in a column differs, so Parquet dictionaries would hold the whole file in memory.
    */

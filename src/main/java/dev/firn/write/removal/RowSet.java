@@ -53,7 +53,7 @@ public final class RowSet implements Serializable {
   }
 
   static Shared share(SparkSession spark, Map<String, RoaringBitmap> byPart) {
-    HashMap<String, byte[]> bytes = new HashMap<>();
+    Map<String, byte[]> bytes = new HashMap<>();
     byPart.forEach(
         (part, positions) -> {
           ByteBuffer buffer = ByteBuffer.allocate(positions.serializedSizeInBytes());
@@ -68,11 +68,11 @@ public final class RowSet implements Serializable {
    * that it is reading.
    */
   public static final class Shared implements Serializable, AutoCloseable {
-    private final Broadcast<HashMap<String, byte[]>> byPart;
+    private final Broadcast<Map<String, byte[]>> byPart;
     private transient @Nullable Object lastPart;
     private transient @Nullable ImmutableRoaringBitmap lastPositions;
 
-    private Shared(Broadcast<HashMap<String, byte[]>> byPart) {
+    private Shared(Broadcast<Map<String, byte[]>> byPart) {
       this.byPart = byPart;
     }
 
