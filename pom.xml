@@ -400,6 +400,20 @@
                 </configuration>
               </execution>
               <execution>
+                <id>api-baseline</id>
+                <phase>${style.phase}</phase>
+                <goals>
+                  <goal>testCompile</goal>
+                </goals>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/api-baseline/java</root>
+                  </compileSourceRoots>
+                  <outputDirectory>${project.build.directory}/api/released</outputDirectory>
+                  <proc>none</proc>
+                </configuration>
+              </execution>
+              <execution>
                 <id>default-compile</id>
                 <configuration>
                   <failOnWarning>${warnings.fail}</failOnWarning>
@@ -421,6 +435,72 @@
                       <version>0.14.4</version>
                     </path>
                   </annotationProcessorPaths>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- japicmp compares jars: one of the released signatures' stubs, and one of the same classes as they are now. -->
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>api-released</id>
+                <phase>${style.phase}</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classesDirectory>${project.build.directory}/api/released</classesDirectory>
+                  <outputDirectory>${project.build.directory}/api</outputDirectory>
+                  <classifier>released</classifier>
+                </configuration>
+              </execution>
+              <execution>
+                <id>api-current</id>
+                <phase>${style.phase}</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>dev/firn/api/**</include>
+                    <include>dev/firn/cli/Main.class</include>
+                  </includes>
+                  <outputDirectory>${project.build.directory}/api</outputDirectory>
+                  <classifier>current</classifier>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.23.1</version>
+            <executions>
+              <execution>
+                <id>api</id>
+                <phase>${style.phase}</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <oldVersion>
+                    <file>
+                      <path>${project.build.directory}/api/firn-released.jar</path>
+                    </file>
+                  </oldVersion>
+                  <newVersion>
+                    <file>
+                      <path>${project.build.directory}/api/firn-current.jar</path>
+                    </file>
+                  </newVersion>
+                  <parameter>
+                    <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                    <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                    <!-- Otherwise a missing baseline would pass. -->
+                    <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                    <ignoreNonResolvableArtifacts>false</ignoreNonResolvableArtifacts>
+                  </parameter>
                 </configuration>
               </execution>
             </executions>

@@ -48,6 +48,9 @@ class NotebooksIT {
     String shown = text(run("first-load.ipynb"));
 
     assertThat(shown).containsPattern("orders +1 +1 +0 +40").containsPattern("orders +2 +1 +0 +8");
+    assertThat(shown)
+        .containsPattern("\\|01234\\|2026-03-25\\| *12.50\\|")
+        .contains("Loaded 2 rows, and 2 are in the table");
     assertThat(shown).containsPattern("Amara Okafor +gold .* u");
     assertThat(shown)
         .containsPattern("\\|delivered\\| *14\\| *2125.70\\|")
