@@ -72,6 +72,8 @@ class SubmitIT {
           stream.resolve("i.tar." + codec),
           Packs.compress(codec, Packs.tar("a.csv", "id,kind\n0," + codec)));
     }
+    Files.writeString(
+        Files.createDirectories(folder.resolve("data/own")).resolve("_r[1].csv"), "spark\n");
     String iceberg = Build.property("iceberg.oldest");
 
     sync(SparkSubmit.inFront(Build.iceberg(iceberg))).expect(0);
@@ -105,6 +107,7 @@ class SubmitIT {
       assertThat(
               namespace.load("s").orElseThrow().currentSnapshot().summary().get("iceberg-version"))
           .contains(iceberg);
+      assertThat(RestCatalog.column(namespace, "own", "_c0")).containsExactly("spark");
     }
   }
 
@@ -174,6 +177,7 @@ class SubmitIT {
           "--warehouse=" + folder.resolve("lake"),
           "--namespace=n",
           "--set=defaults.on_rewrite=replace",
+          "--set=streams={s: {enabled: true}, own: {reader: spark, format: csv}}",
           "--compact");
     }
   }

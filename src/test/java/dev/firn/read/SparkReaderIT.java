@@ -3,8 +3,10 @@ package dev.firn.read;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.firn.cli.InProcess;
+import dev.firn.read.columnar.Variants;
 import dev.firn.sync.report.StreamSummary;
 import dev.firn.testing.AvroFiles;
 import dev.firn.testing.FaultProxy;
@@ -115,6 +117,15 @@ class SparkReaderIT {
     assertThat(shop.columns()).contains("n double");
     assertThat(rows("twice, kind, to_json(o)"))
         .containsExactly("2|a|{\"l\":[]}", "4|c|{\"x\":5,\"y\":\"new\"}");
+  }
+
+  @Test
+  void aVariantIsStoredAsJson() {
+    assumeTrue(Variants.areSupported());
+    shop.put("orders/a.json", "{\"a\":[1,\"x\"]}");
+    shop.sync(reader("json", "singleVariantColumn: id"));
+
+    assertThat(shop.ids()).containsExactly("{\"a\":[1,\"x\"]}");
   }
 
   @Test

@@ -77,7 +77,9 @@ final class GuessedTypes {
       return new ArrayType(keepingText(list.elementType(), into.element()), list.containsNull());
     }
     Type inTable = into.type();
-    return inTable != null && inTable.typeId() == Type.TypeID.STRING ? DataTypes.StringType : type;
+    boolean isText = inTable != null && inTable.typeId() == Type.TypeID.STRING;
+    // A variant was asked for with an option, and not guessed.
+    return isText && !type.typeName().equals(SparkTypes.VARIANT) ? DataTypes.StringType : type;
   }
 
   /** Returns the position of a struct's field, or of a list's items. */

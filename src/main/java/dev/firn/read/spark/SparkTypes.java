@@ -33,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  * those values. Each file needs its own instance.
  */
 final class SparkTypes {
-  private static final String VARIANT = "variant";
+  /** The name of a type that Spark 3.5 lacks. */
+  static final String VARIANT = "variant";
 
   private final TypedValues values;
   private final RecordBuilder builder;
