@@ -132,6 +132,8 @@ public final class JobLoader {
       StreamSection.requireKey(defaults, defaultSettings);
       ReaderSection.requireUsable(feed.under(defaults), defaultSettings);
     }
+    // The defaults also serve the streams that the job does not list.
+    ReaderSection.refuseFirnsSettings(feed.under(defaults), defaultSettings);
     StreamSection.refuseUnusedUpsertKeys(
         defaults, Stream.concat(Stream.of(defaultSettings), streams.values().stream()).toList());
     String namespace =

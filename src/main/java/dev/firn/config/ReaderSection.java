@@ -124,6 +124,16 @@ final class ReaderSection {
           .section("options")
           .missing("rowTag", "Name the element that holds one row, as in rowTag: order.");
     }
+    refuseFirnsSettings(stream, settings);
+  }
+
+  /**
+   * Throws a user error if enabled settings have {@code reader: spark} and a key that it ignores.
+   */
+  static void refuseFirnsSettings(Section stream, StreamSettings settings) {
+    if (!settings.enabled() || settings.reading().spark() == null) {
+      return;
+    }
     ONLY_FOR_FIRN.forEach(key -> refuseOnlyForFirn(stream, key));
     refuseOnlyForFirn(stream.section("limits"), "expansion");
     if (settings.onDuplicate() != OnDuplicate.LOAD && stream.has("delivery")) {

@@ -70,10 +70,18 @@ class JobLoaderTest {
     Job job =
         load(
             LOCAL
-                + "defaults: {reader: spark, encoding: UTF-8, options: {quote: '', apiKey: hunter2}}\n"
-                + "streams: {a: {format: CSV, encoding: null}, b: {reader: firn, options: null}}");
+                + "defaults: {reader: spark, options: {quote: '', apiKey: hunter2}}\n"
+                + "streams: {a: {format: CSV}, b: {reader: firn, options: null}}");
     assertThat(job.streams().get("a").reading().spark())
         .hasToString("Spark[format=csv, options={quote=}, secrets={apiKey=****}]");
+  }
+
+  @Test
+  void aStreamOfSparksMayUndoADefaultOfFirnsReader() {
+    String streams = "\nstreams: {a: {reader: spark, format: csv, encoding: null}}";
+    assertThat(load(LOCAL + "defaults: {encoding: UTF-8}" + streams).streams()).containsKey("a");
+    assertThatThrownBy(() -> load(LOCAL + "defaults: {encoding: UTF-8, reader: spark}" + streams))
+        .hasMessageContaining("defaults.encoding is a setting of firn's reader");
   }
 
   @Test

@@ -97,6 +97,10 @@ public final class SparkFiles {
       TargetSchema target) {}
 
   private String provider(String format) {
+    if (format.isEmpty()) {
+      throw Failure.userError(
+          "The stream has reader: spark from the job's defaults, but no format. Set format to a Spark data source, such as csv.");
+    }
     String provider =
         format.equals("avro") && DynClasses.builder().impl(AVRO).orNull().build() != null
             ? AVRO

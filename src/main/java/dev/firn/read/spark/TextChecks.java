@@ -87,7 +87,7 @@ record TextChecks(FileOpener source, SourceFile file, OpenFile start) {
       requireDecodable(charset);
     }
     if (reader.format().equals("xml")) {
-      requireAllXmlRows(rows, requireNonNull(reader.options().get("rowTag")), charset);
+      requireAllXmlRows(rows, reader.options().getOrDefault("rowTag", "ROW"), charset);
     } else if (reader.format().equals("json") && jsonRecords(charset) > rows) {
       throw BadFileException.of(
           "Spark read only %s of the file, because it reads one value from each line, or one from the whole file if multiLine is true. Correct that option, or use firn's reader."
