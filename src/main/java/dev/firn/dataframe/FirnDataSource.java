@@ -73,6 +73,11 @@ public final class FirnDataSource implements TableProvider, DataSourceRegister {
 
   private static InferredTable infer(CaseInsensitiveStringMap options) {
     RuntimeVersionCheck.require();
+    // Spark adds this option for a table in its catalog.
+    if (options.containsKey("provider")) {
+      throw Failure.userError(
+          "A table cannot be defined with USING firn. Use CREATE TEMPORARY VIEW, or load the files into an Iceberg table with a sync.");
+    }
     Map<String, String> settings = new HashMap<>(options.asCaseSensitiveMap());
     settings.keySet().removeIf(key -> PATH_OPTIONS.stream().anyMatch(key::equalsIgnoreCase));
     Job job = ReadOptions.read(settings, Path.of("").toAbsolutePath(), System.getenv());

@@ -126,6 +126,8 @@ class DataFrameSourceIT extends LocalRun {
                     .hasMessageContaining(message));
     assertThatThrownBy(() -> read().schema("id int").load(files)).hasMessageContaining("types.");
     assertThat(rows(read().schema("id long, n long").load(files))).containsExactly("1|2");
+    assertThatThrownBy(() -> read().option("provider", "firn").load(files))
+        .hasMessageContaining("TEMPORARY VIEW");
     assertThatThrownBy(() -> read().load()).hasMessageContaining("needs a file or a folder");
     assertThatThrownBy(() -> read().load(files, path("t"))).hasMessageContaining("no file at");
     assertThatThrownBy(() -> read().load(files + "/*.csv")).hasMessageContaining("wildcards");
