@@ -41,8 +41,11 @@ public final class Bench {
   private static Map<String, Consumer<Scores>> parts(Sizes sizes) {
     ComparisonBench comparison = new ComparisonBench(sizes);
     ScaleBench scale = new ScaleBench(sizes);
-    Map<String, Consumer<Scores>> all = new LinkedHashMap<>();
+    Map<String, Consumer<Scores>> all = new LinkedHashMap<>(new SubmitBench(sizes).parts());
     all.put("first-load", comparison::firstLoad);
+    all.put("duckdb", comparison::duckDb);
+    all.put("polars", comparison::polars);
+    all.put("file-size", comparison::fileSize);
     all.put("existing", comparison::existingTable);
     all.put("gzip", comparison::gzip);
     all.put("json", comparison::json);
@@ -50,7 +53,6 @@ public final class Bench {
     all.put("small-files", comparison::smallFiles);
     all.put("forty-rows", comparison::fortyRows);
     all.put("nothing-new", comparison::nothingNew);
-    all.put("on-spark", comparison::onSpark);
     all.put("large-file", scale::oneLargeFile);
     all.put("more-rows", scale::rows);
     all.put("more-files", scale::files);

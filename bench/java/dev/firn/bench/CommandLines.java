@@ -1,8 +1,9 @@
 package dev.firn.bench;
 
-import dev.firn.cli.Main;
 import dev.firn.testing.Build;
+import dev.firn.testing.Conda;
 import dev.firn.testing.Programs;
+import dev.firn.testing.SparkSubmit;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,6 +11,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import tools.jackson.jr.ob.JSON;
 
@@ -17,16 +20,11 @@ import tools.jackson.jr.ob.JSON;
 final class CommandLines {
   static final String HEAP = "-Xmx2g";
 
-  private static final Map<String, String> LOCAL_SPARK =
+  private static final Map<String, String> ON_LOOPBACK =
       Map.of(
-          "spark.master",
-          "local[*]",
-          "spark.ui.enabled",
-          "false",
-          "spark.driver.host",
-          "127.0.0.1",
-          "spark.driver.bindAddress",
-          "127.0.0.1");
+          "spark.ui.enabled", "false",
+          "spark.driver.host", "127.0.0.1",
+          "spark.driver.bindAddress", "127.0.0.1");
 
   private static List<String> libraries;
   private static boolean warm;
@@ -38,10 +36,49 @@ final class CommandLines {
     return launcher(heap, "sync", job(source, warehouse), "--json");
   }
 
-  static ProcessBuilder firnOnSpark(InputLocation source, Warehouse warehouse) {
-    List<String> options = new ArrayList<>(List.of(HEAP));
-    LOCAL_SPARK.forEach((key, value) -> options.add("-D" + key + "=" + value));
-    return java(options, Main.class, "sync", job(source, warehouse), "--json");
+  static ProcessBuilder submittedFirn(InputLocation source, Warehouse warehouse) {
+    return submit(List.of(), Map.of(), "sync", job(source, warehouse), "--json");
+  }
+
+  /** Submits firn's jar with the script as its main class, so that both have the same Iceberg. */
+  static ProcessBuilder submittedScript(Workload work, InputLocation source, Warehouse warehouse) {
+    String script = StockScript.class.getName();
+    String jar = Programs.scratch().resolve("script.jar").toString();
+    String classes = Build.folder().resolve("test-classes").toString();
+    ToolProvider.findFirst("jar")
+        .orElseThrow()
+        .run(System.err, System.err, "cf", jar, "-C", classes, script.replace('.', '/') + ".class");
+    return submit(
+        List.of("--class", script, "--jars", jar),
+        scriptSettings(source, warehouse),
+        scriptArguments(work, source, warehouse));
+  }
+
+  private static ProcessBuilder submit(
+      List<String> options, Map<String, String> settings, String... arguments) {
+    Path home = SparkSubmit.home();
+    ProcessBuilder submit =
+        new ProcessBuilder(
+            home.resolve("bin/spark-submit").toString(),
+            "--master=local[2]",
+            "--driver-memory=" + HEAP.substring("-Xmx".length()));
+    List<String> command = submit.command();
+    Stream.of(ON_LOOPBACK, settings)
+        .forEach(all -> all.forEach((key, value) -> command.add("--conf=" + key + "=" + value)));
+    command.addAll(options);
+    command.add(SparkSubmit.jar().toString());
+    command.addAll(List.of(arguments));
+    submit.environment().put("SPARK_HOME", home.toString());
+    submit.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    return submit;
+  }
+
+  static ProcessBuilder polars(Path files, Path warehouse) {
+    return new ProcessBuilder(
+        Conda.pythonWithReaders().toString(),
+        "bench/polars_load.py",
+        files.toString(),
+        warehouse.toString());
   }
 
   private static String job(InputLocation source, Warehouse warehouse) {
@@ -66,26 +103,31 @@ final class CommandLines {
     }
   }
 
-  static ProcessBuilder script(Input input, InputLocation source, Warehouse warehouse) {
+  static ProcessBuilder script(Workload work, InputLocation source, Warehouse warehouse) {
+    List<String> options = new ArrayList<>(List.of(HEAP, "-Dspark.master=local[*]"));
+    Stream.of(ON_LOOPBACK, scriptSettings(source, warehouse))
+        .forEach(all -> all.forEach((key, value) -> options.add("-D" + key + "=" + value)));
+    return java(options, StockScript.class, scriptArguments(work, source, warehouse));
+  }
+
+  private static Map<String, String> scriptSettings(InputLocation source, Warehouse warehouse) {
     String catalog = "spark.sql.catalog." + Warehouse.CATALOG;
     Map<String, String> settings = new HashMap<>(source.sparkSettings());
-    settings.putAll(LOCAL_SPARK);
-    settings.putAll(
-        Map.of(
-            "spark.sql.session.timeZone",
-            "UTC",
-            "spark.sql.warehouse.dir",
-            warehouse.folder().resolve("unused").toString()));
+    settings.put("spark.sql.session.timeZone", "UTC");
+    settings.put("spark.sql.warehouse.dir", warehouse.folder().resolve("unused").toString());
     settings.put(catalog, "org.apache.iceberg.spark.SparkCatalog");
     warehouse.catalogProperties().forEach((key, value) -> settings.put(catalog + "." + key, value));
-    List<String> options = new ArrayList<>(List.of(HEAP));
-    settings.forEach((key, value) -> options.add("-D" + key + "=" + value));
-    return java(
-        options,
-        StockScript.class,
-        source.sparkUrl() + Input.STREAM,
-        input.format().sparkName,
-        String.join(".", Warehouse.CATALOG, warehouse.direct().namespace(), Input.STREAM));
+    return settings;
+  }
+
+  private static String[] scriptArguments(
+      Workload work, InputLocation source, Warehouse warehouse) {
+    return new String[] {
+      source.sparkUrl() + Input.STREAM,
+      work.input().format().sparkName,
+      String.join(".", Warehouse.CATALOG, warehouse.direct().namespace(), Input.STREAM),
+      work.setting().name()
+    };
   }
 
   static ProcessBuilder java(List<String> options, Class<?> main, String... arguments) {

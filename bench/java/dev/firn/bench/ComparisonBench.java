@@ -6,39 +6,67 @@ import dev.firn.bench.Input.Format;
 import dev.firn.bench.Workload.Setting;
 import dev.firn.testing.Programs;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
 /**
- * Compares firn's load times with those of a stock Spark script, and with those of DuckDB, which
- * only writes a Parquet file and so is a lower bound.
+ * Compares the load times of ./firn with those of a stock Spark script, of Polars, and of DuckDB,
+ * which only writes a Parquet file. Neither Polars nor DuckDB adds firn's metadata columns.
  */
 record ComparisonBench(Sizes sizes) {
   private static final String INFERRING = "the inferring script";
   private static final String FASTER = ": times as fast as the script";
-  private static final Workload TINY = new Workload(Input.FORTY_ROWS, Setting.LOCAL, 3);
+  private static final String OVER_DUCKDB = ": firn's time over DuckDB's";
 
   void firstLoad(Scores scores) {
-    Workload work = new Workload(sizes.tenMillionRows());
-    requireSpeedUp(scores, 2.5, "first-load", work);
-    compareWithDuckDb(scores, "first-load", work);
+    requireSpeedUp(scores, 2.5, "first-load", new Workload(sizes.tenMillionRows()));
   }
 
-  void onSpark(Scores scores) {
-    Map<String, Workload> cases = new LinkedHashMap<>();
-    cases.put("10M rows", new Workload(sizes.tenMillionRows()));
-    cases.put("existing", new Workload(sizes.tenMillionRows(), Setting.EXISTING_TABLE));
-    cases.put("small files", new Workload(sizes.smallFiles(5000)));
-    cases.put("40 rows", TINY);
-    cases.forEach(
-        (name, work) -> {
-          double firn = Contestant.FIRN_ON_SPARK.seconds(work);
-          scores.show("on-spark, " + name + ": seconds, firn", firn);
-          scores.show("on-spark, " + name + FASTER, Contestant.SCRIPT.seconds(work) / firn);
-        });
+  void duckDb(Scores scores) {
+    Workload work = new Workload(sizes.tenMillionRows());
+    scores.show("duckdb: seconds, firn", Contestant.FIRN.seconds(work));
+    scores.atMost(1.5, "duckdb" + OVER_DUCKDB, timeOverDuckDb(scores, "duckdb", work));
+  }
+
+  void polars(Scores scores) {
+    Workload work = new Workload(sizes.tenMillionRows());
+    double firn = Contestant.FIRN.seconds(work);
+    scores.show("polars: seconds, firn", firn);
+    secondsOfPolars(Input.FORTY_ROWS); // Python compiles its modules on their first use.
+    double polars = secondsOfPolars(work.input());
+    scores.show("polars: seconds, sink_iceberg", polars);
+    scores.atMost(1, "polars: firn's time over Polars'", firn / polars);
+  }
+
+  private static double secondsOfPolars(Input input) {
+    Path warehouse = Programs.scratch();
+    TimedRun run =
+        TimedRun.run(
+            CommandLines.polars(InputFiles.folder(input).resolve(Input.STREAM), warehouse));
+    List<Path> files =
+        InputFiles.under(warehouse).stream()
+            .filter(file -> file.toString().endsWith(".parquet"))
+            .toList();
+    Totals expected = input.totals();
+    assertThat(DuckDb.totals(files)).isEqualTo(expected);
+    assertThat(run.output().out().strip())
+        .as("rows committed")
+        .isEqualTo("" + expected.sums().get(0));
+    FileUtils.deleteQuietly(warehouse.toFile());
+    return run.seconds();
+  }
+
+  /**
+   * Compares the size of the page writer's files with that of Iceberg's writer, for the same rows.
+   */
+  void fileSize(Scores scores) {
+    long own = Contestant.FIRN.cost(new Workload(sizes.tenMillionRows())).bytes();
+    scores.show("file-size: MB, the page writer", own / 1e6);
+    long icebergs =
+        Contestant.FIRN.cost(new Workload(sizes.tenMillionRows(), Setting.ICEBERGS_WRITER)).bytes();
+    scores.show("file-size: MB, Iceberg's writer", icebergs / 1e6);
+    scores.atMost(1.05, "file-size: the first size over the second", (double) own / icebergs);
   }
 
   void existingTable(Scores scores) {
@@ -57,7 +85,7 @@ record ComparisonBench(Sizes sizes) {
   void smallFiles(Scores scores) {
     Workload work = new Workload(sizes.smallFiles(5000));
     requireSpeedUp(scores, 3.5, "small-files", work);
-    compareWithDuckDb(scores, "small-files", work);
+    scores.show("small-files" + OVER_DUCKDB, timeOverDuckDb(scores, "small-files", work));
   }
 
   void distantFiles(Scores scores) {
@@ -74,22 +102,23 @@ record ComparisonBench(Sizes sizes) {
   }
 
   void fortyRows(Scores scores) {
-    requireSpeedUp(scores, 1.7, "forty-rows", TINY);
+    requireSpeedUp(scores, 1.7, "forty-rows", sizes.fortyRows());
   }
 
   void nothingNew(Scores scores) {
+    Workload tiny = sizes.fortyRows();
     double firn;
     try (Warehouse warehouse = Warehouse.local()) {
       ProcessBuilder sync =
           CommandLines.firn(
-              InputLocation.local(InputFiles.folder(TINY.input())), warehouse, CommandLines.HEAP);
+              InputLocation.local(InputFiles.folder(tiny.input())), warehouse, CommandLines.HEAP);
       Programs.run(sync).expect(0);
       firn =
           Scores.median(
-              Stream.generate(() -> TimedRun.run(sync).ofSync(1, 0)).limit(TINY.runs()).toList());
-      warehouse.expect(TINY.input().streamNames(), TINY.input().totals());
+              Stream.generate(() -> TimedRun.run(sync).ofSync(1, 0)).limit(tiny.runs()).toList());
+      warehouse.expect(tiny.input().streamNames(), tiny.input().totals());
     }
-    double script = Contestant.SCRIPT.seconds(TINY);
+    double script = Contestant.SCRIPT.seconds(tiny);
     scores.show("nothing-new: seconds, firn", firn);
     scores.show("nothing-new: seconds, " + INFERRING + " on 40 rows", script);
     scores.atMost(0.2, "nothing-new: firn's time over the script's", firn / script);
@@ -114,13 +143,13 @@ record ComparisonBench(Sizes sizes) {
     return script / firn;
   }
 
-  private static void compareWithDuckDb(Scores scores, String part, Workload work) {
+  private static double timeOverDuckDb(Scores scores, String part, Workload work) {
     Path files = InputFiles.folder(work.input()).resolve(Input.STREAM);
     Path parquet = Programs.scratch().resolve("orders.parquet");
     double duckDb = TimedRun.run(DuckDb.load(files, parquet)).seconds();
     assertThat(DuckDb.totals(List.of(parquet))).isEqualTo(work.input().totals());
     FileUtils.deleteQuietly(parquet.toFile());
     scores.show(part + ": seconds, DuckDB to plain Parquet", duckDb);
-    scores.show(part + ": firn's time over DuckDB's", Contestant.FIRN.seconds(work) / duckDb);
+    return Contestant.FIRN.seconds(work) / duckDb;
   }
 }

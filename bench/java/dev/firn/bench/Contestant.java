@@ -1,5 +1,8 @@
 package dev.firn.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.firn.bench.Workload.Setting;
 import dev.firn.testing.FaultProxy;
 import dev.firn.testing.Minio;
 import dev.firn.testing.Programs;
@@ -9,6 +12,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -18,82 +22,130 @@ import java.util.stream.Stream;
  * are checked afterwards.
  */
 enum Contestant {
+  /** The launcher, ./firn. */
   FIRN,
+  /** The script on the launcher's jars. */
+  SCRIPT,
+  /** firn's jar under spark-submit. */
+  SUBMITTED_FIRN,
+  /** The script under spark-submit, with the libraries in firn's jar. */
+  SUBMITTED_SCRIPT;
+
   /**
-   * firn as spark-submit would run it, on Spark's executors and without the launcher's class-data
-   * archive or JVM tuning.
+   * What one load cost.
+   *
+   * @param bytes the size of the first table's data files
    */
-  FIRN_ON_SPARK,
-  SCRIPT;
+  record Cost(double seconds, long bytes) {}
 
   private static final Duration REQUEST_DELAY = Duration.ofMillis(30);
 
-  private final Map<Workload, Double> measuredSeconds = new HashMap<>();
+  private final Map<Workload, Cost> measured = new HashMap<>();
 
   /**
-   * Returns the median time of the workload. The result is cached, so parts that need the same
-   * workload share one measurement.
+   * Returns the cost of the run with the median time. The result is cached, so parts that need the
+   * same workload share one measurement.
    */
-  double seconds(Workload work) {
-    return measuredSeconds.computeIfAbsent(
+  Cost cost(Workload work) {
+    return measured.computeIfAbsent(
         work,
-        unused -> Scores.median(Stream.generate(() -> run(work)).limit(work.runs()).toList()));
+        unused ->
+            Stream.generate(() -> Programs.unchecked(() -> run(work)))
+                .limit(work.runs())
+                .sorted(Comparator.comparingDouble(Cost::seconds))
+                .toList()
+                .get(work.runs() / 2));
   }
 
-  private double run(Workload work) {
-    Input input = work.input();
+  double seconds(Workload work) {
+    return cost(work).seconds();
+  }
+
+  private Cost run(Workload work) throws IOException {
     return switch (work.setting()) {
-      case LOCAL -> locally(input);
-      case EXISTING_TABLE -> Programs.unchecked(() -> intoExistingTable(input));
-      case MINIO -> onMinio(input, Minio.get().endpoint());
-      case DISTANT_MINIO -> onDistantMinio(input);
+      case LOCAL, PARTITIONED, COMPUTED, ICEBERGS_WRITER -> locally(work);
+      case EXISTING_TABLE, UPSERT, MERGE_ON_READ -> intoExistingTable(work);
+      case MINIO -> onMinio(work, Minio.get().endpoint());
+      case DISTANT_MINIO -> onDistantMinio(work);
     };
   }
 
-  private double locally(Input input) {
+  private Cost locally(Workload work) {
     try (Warehouse warehouse = Warehouse.local()) {
-      return load(input, InputLocation.local(InputFiles.folder(input)), warehouse, input.totals());
+      return load(work, InputLocation.local(InputFiles.folder(work.input())), warehouse);
     }
   }
 
-  private double intoExistingTable(Input input) throws IOException {
+  /** Lets ./firn make the table, so that every contestant starts from the same data files. */
+  private Cost intoExistingTable(Workload work) throws IOException {
+    boolean upsert = work.setting().isUpsert();
     try (Warehouse warehouse = Warehouse.local()) {
       Path stream =
           Files.createDirectories(warehouse.folder().resolve("source").resolve(Input.STREAM));
       InputLocation source = InputLocation.local(stream.getParent());
-      Path first = stream.resolve("first.csv");
-      Files.copy(InputFiles.under(InputFiles.folder(Input.FORTY_ROWS)).get(0), first);
-      Programs.run(CommandLines.firn(source, warehouse, CommandLines.HEAP)).expect(0);
-      Files.delete(first); // Otherwise the script would load this file again.
-      for (Path file : InputFiles.under(InputFiles.folder(input))) {
-        Files.createLink(stream.resolve(file.getFileName()), file);
+      link(upsert ? work.input() : Input.FORTY_ROWS, stream, "first-");
+      TimedRun.run(FIRN.command(work, source, warehouse));
+      for (Path loaded : InputFiles.under(stream)) {
+        Files.delete(loaded); // Otherwise the script would load this file again.
       }
-      return load(input, source, warehouse, input.totals().plus(Input.FORTY_ROWS.totals()));
+      if (upsert) {
+        Files.writeString(stream.resolve("changes.csv"), Changes.csv(work.input()));
+      } else {
+        link(work.input(), stream, "");
+      }
+      return load(work, source, warehouse);
     }
   }
 
-  private double onDistantMinio(Input input) {
+  private static void link(Input input, Path stream, String prefix) throws IOException {
+    for (Path file : InputFiles.under(InputFiles.folder(input))) {
+      Files.createLink(stream.resolve(prefix + file.getFileName()), file);
+    }
+  }
+
+  private Cost onDistantMinio(Workload work) {
     try (FaultProxy proxy = new FaultProxy(Minio.get().endpoint())) {
       proxy.delay(REQUEST_DELAY);
-      return onMinio(input, proxy.endpoint());
+      return onMinio(work, proxy.endpoint());
     }
   }
 
-  private double onMinio(Input input, URI endpoint) {
+  private Cost onMinio(Workload work, URI endpoint) {
     try (Warehouse warehouse = Warehouse.rest(RestCatalog.uri(), endpoint)) {
-      return load(input, InputLocation.inMinio(input, endpoint), warehouse, input.totals());
+      return load(work, InputLocation.inMinio(work.input(), endpoint), warehouse);
     }
   }
 
-  private double load(Input input, InputLocation source, Warehouse warehouse, Totals expected) {
-    TimedRun run =
-        TimedRun.run(
-            switch (this) {
-              case FIRN -> CommandLines.firn(source, warehouse, CommandLines.HEAP);
-              case FIRN_ON_SPARK -> CommandLines.firnOnSpark(source, warehouse);
-              case SCRIPT -> CommandLines.script(input, source, warehouse);
-            });
-    warehouse.expect(input.streamNames(), expected);
-    return run.seconds();
+  private ProcessBuilder command(Workload work, InputLocation source, Warehouse warehouse) {
+    ProcessBuilder command =
+        switch (this) {
+          case FIRN -> CommandLines.firn(source, warehouse, CommandLines.HEAP);
+          case SCRIPT -> CommandLines.script(work, source, warehouse);
+          case SUBMITTED_FIRN -> CommandLines.submittedFirn(source, warehouse);
+          case SUBMITTED_SCRIPT -> CommandLines.submittedScript(work, source, warehouse);
+        };
+    if (isFirn()) {
+      command.command().addAll(work.setting().firnsOptions);
+    }
+    return command;
+  }
+
+  private boolean isFirn() {
+    return this == FIRN || this == SUBMITTED_FIRN;
+  }
+
+  private Cost load(Workload work, InputLocation source, Warehouse warehouse) {
+    TimedRun run = TimedRun.run(command(work, source, warehouse));
+    warehouse.expect(work.input().streamNames(), work.orders(), work.totals());
+    // Check that the load was of the kind that it is reported as.
+    Setting setting = work.setting();
+    assertThat(warehouse.table().spec().isPartitioned()).isEqualTo(setting == Setting.PARTITIONED);
+    assertThat(warehouse.total("total-delete-files") > 0)
+        .isEqualTo(setting == Setting.MERGE_ON_READ);
+    if (isFirn() && !setting.isUpsert()) {
+      assertThat(run.output().stream(Input.STREAM))
+          .containsEntry("writer", setting == Setting.ICEBERGS_WRITER ? "iceberg" : "firn");
+    }
+    return new Cost(run.seconds(), warehouse.total("total-files-size"));
   }
 }

@@ -96,9 +96,7 @@ record DeliveryBench(Sizes sizes) {
 
     Set<String> dataFiles() {
       Set<String> locations = new HashSet<>();
-      DataFiles.forEach(
-          warehouse.direct().load(Input.STREAM).orElseThrow().newScan(),
-          task -> locations.add(task.file().location()));
+      DataFiles.forEach(warehouse.table().newScan(), task -> locations.add(task.file().location()));
       return locations;
     }
 

@@ -6,6 +6,7 @@ import dev.firn.testing.Conda;
 import dev.firn.testing.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -14,6 +15,8 @@ import java.util.stream.Stream;
  * independently of Spark.
  */
 final class DuckDb {
+  static final String EVERY_ROW = "from loaded";
+
   private DuckDb() {}
 
   /** Writes a folder of CSV files as one plain Parquet file, inferring the types. */
@@ -29,10 +32,39 @@ final class DuckDb {
             .formatted(literal(csv), literal(parquet)));
   }
 
+  /**
+   * Returns a query for the rows of {@code loaded}, which fails if one does not meet a condition.
+   */
+  static String requiring(String condition) {
+    return EVERY_ROW
+        + " where case when %s then true else error('A value is wrong') end".formatted(condition);
+  }
+
   static Totals totals(List<Path> parquet) {
-    String files = parquet.stream().map(DuckDb::literal).collect(joining(", "));
-    String row = run("select %s from read_parquet([%s])".formatted(Totals.SQL, files));
+    return totals(parquet, List.of(), EVERY_ROW);
+  }
+
+  /**
+   * Returns the totals of some data files.
+   *
+   * @param deletes Iceberg's position delete files, which apply to data files of the same name
+   * @param orders a query that gives the orders in {@code loaded}, which has the files' rows
+   */
+  static Totals totals(Collection<Path> data, Collection<Path> deletes, String orders) {
+    String loaded =
+        "from read_parquet(%s, filename = true, file_row_number = true)".formatted(list(data));
+    if (!deletes.isEmpty()) {
+      loaded +=
+          " anti join (select file_path, pos from read_parquet(%s)) on parse_filename(filename) = parse_filename(file_path) and file_row_number = pos"
+              .formatted(list(deletes));
+    }
+    String row =
+        run("create view loaded as %s; select %s from (%s)".formatted(loaded, Totals.SQL, orders));
     return new Totals(Stream.of(row.strip().split(",")).map(Long::valueOf).toList());
+  }
+
+  private static String list(Collection<Path> files) {
+    return files.stream().map(DuckDb::literal).collect(joining(", ", "[", "]"));
   }
 
   private static String run(String sql) {

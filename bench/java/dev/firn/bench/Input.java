@@ -3,6 +3,8 @@ package dev.firn.bench;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * Describes a generated source. It has a folder for each stream, with files of orders whose ids
@@ -12,7 +14,7 @@ import java.util.stream.IntStream;
  * @param rows the number of rows in each file
  * @param copies how many names each file has, as hard links
  */
-record Input(Format format, int streams, int files, int rows, int copies) {
+record Input(Format format, Shape shape, int streams, int files, int rows, int copies) {
   static final String STREAM = "orders";
   static final Input FORTY_ROWS = new Input(Format.CSV, 1, 40);
 
@@ -32,20 +34,44 @@ record Input(Format format, int streams, int files, int rows, int copies) {
     }
   }
 
+  enum Shape {
+    /** An order in each row, at any time of a year. */
+    PLAIN,
+    /** An order in each row, at any time of 30 days. Every file has rows of every day. */
+    ONE_MONTH,
+    /** {@link WideRows}, in CSV only. */
+    WIDE
+  }
+
   Input(Format format, int files, int rows) {
-    this(format, 1, files, rows, 1);
+    this(format, Shape.PLAIN, 1, files, rows, 1);
   }
 
   Input as(Format other) {
-    return new Input(other, streams, files, rows, copies);
+    return new Input(other, shape, streams, files, rows, copies);
+  }
+
+  Input shaped(Shape other) {
+    return new Input(format, other, streams, files, rows, copies);
   }
 
   Input withCopies(int count) {
-    return new Input(format, streams, files, rows, count);
+    return new Input(format, shape, streams, files, rows, count);
   }
 
-  boolean hasLineBreaks() {
-    return format == Format.CSV_WITH_LINE_BREAKS;
+  int ordersInAFile() {
+    return shape == Shape.WIDE ? rows * WideRows.ORDERS : rows;
+  }
+
+  Order order(long id) {
+    Order order = Order.of(id, format == Format.CSV_WITH_LINE_BREAKS);
+    return shape == Shape.ONE_MONTH ? order.withinDays(30) : order;
+  }
+
+  /** Returns the orders of all the files, without their copies. */
+  Stream<Order> orders() {
+    return LongStream.rangeClosed(1, (long) streams * files * ordersInAFile())
+        .mapToObj(this::order);
   }
 
   List<String> streamNames() {
@@ -53,13 +79,14 @@ record Input(Format format, int streams, int files, int rows, int copies) {
   }
 
   Totals totals() {
-    return Totals.ofFirst((long) streams * files * rows, hasLineBreaks()).times(copies);
+    return Totals.of(orders()).times(copies);
   }
 
   String name() {
-    return "%s-%dx%dx%d%s"
+    return "%s-%s-%dx%dx%d%s"
         .formatted(
             format.name().toLowerCase(Locale.ROOT),
+            shape.name().toLowerCase(Locale.ROOT),
             streams,
             files,
             rows,

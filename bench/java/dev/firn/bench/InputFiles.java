@@ -63,7 +63,7 @@ final class InputFiles {
             write(out, input, firstId);
           }
         }
-        firstId += input.rows();
+        firstId += input.ordersInAFile();
       }
     }
   }
@@ -85,12 +85,16 @@ final class InputFiles {
 
   private static void write(OutputStream out, Input input, long firstId) throws IOException {
     boolean json = input.format() == Format.JSON_LINES;
-    StringBuilder text = new StringBuilder(json ? "" : Order.CSV_HEADER);
-    long lastId = firstId + input.rows() - 1;
+    boolean wide = input.shape() == Input.Shape.WIDE;
+    StringBuilder text =
+        new StringBuilder(json ? "" : wide ? WideRows.csvHeader() : Order.CSV_HEADER);
+    long lastId = firstId + input.ordersInAFile() - 1;
     for (long id = firstId; id <= lastId; id++) {
-      Order order = Order.of(id, input.hasLineBreaks());
+      Order order = input.order(id);
       if (json) {
         order.appendJson(text);
+      } else if (wide) {
+        WideRows.appendCsv(order, text);
       } else {
         order.appendCsv(text);
       }

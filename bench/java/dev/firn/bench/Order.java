@@ -49,6 +49,14 @@ record Order(
     return WORDS[random.nextInt(WORDS.length)];
   }
 
+  Order withId(long other) {
+    return new Order(other, customer, status, quantity, cents, second, note);
+  }
+
+  Order withinDays(int days) {
+    return new Order(id, customer, status, quantity, cents, second % (days * DAY), note);
+  }
+
   long epochSecond() {
     return FIRST_DAY.toEpochDay() * DAY + second;
   }

@@ -1,9 +1,22 @@
 package dev.firn.bench;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+
+import dev.firn.testing.Build;
+import dev.firn.testing.Programs;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 
-/** Prints the benchmark's figures, and checks them against their targets. */
+/**
+ * Prints the benchmark's figures, and checks them against their targets. Each figure is also added
+ * to a file at once, so a run that is stopped keeps what it has measured.
+ */
 final class Scores {
   private final boolean judged;
   private boolean allMet = true;
@@ -17,7 +30,7 @@ final class Scores {
   }
 
   void show(String what, double figure) {
-    System.out.printf(Locale.ROOT, "%-64s %9.2f%n", what, figure);
+    report(what, figure, "");
   }
 
   void atMost(double target, String what, double figure) {
@@ -35,8 +48,15 @@ final class Scores {
   private void judge(String what, double figure, boolean met, String target) {
     allMet &= met || !judged;
     String result = met ? "met" : "MISSED";
-    System.out.printf(
-        Locale.ROOT, "%-64s %9.2f  %s (%s)%n", what, figure, judged ? result : "trial", target);
+    report(what, figure, "  %s (%s)".formatted(judged ? result : "trial", target));
+  }
+
+  private void report(String what, double figure, String verdict) {
+    String line = String.format(Locale.ROOT, "%-64s %9.2f%s%n", what, figure, verdict);
+    System.out.print(line);
+    Path file = Build.folder().resolve(judged ? "figures.txt" : "trial-figures.txt");
+    String dated = Instant.now().truncatedTo(ChronoUnit.SECONDS) + "  " + line;
+    Programs.unchecked(() -> Files.writeString(file, dated, CREATE, APPEND, SYNC));
   }
 
   boolean allMet() {

@@ -18,12 +18,25 @@ record Sizes(int divisor) {
     return new Input(Format.CSV, 16, of(625_000));
   }
 
+  Input fiveMillionRows() {
+    return new Input(Format.CSV, 8, of(625_000));
+  }
+
+  Input wideRows() {
+    return new Input(Format.CSV, 16, of(25_000)).shaped(Input.Shape.WIDE);
+  }
+
+  /** Returns a load so short that it is timed three times, except in a trial. */
+  Workload fortyRows() {
+    return new Workload(Input.FORTY_ROWS, Workload.Setting.LOCAL, of(3));
+  }
+
   Input smallFiles(int count) {
     return new Input(Format.CSV, of(count), 200);
   }
 
   Input streams(int count) {
-    return new Input(Format.CSV, of(count), 5, 200, 1);
+    return new Input(Format.CSV, Input.Shape.PLAIN, of(count), 5, 200, 1);
   }
 
   /**

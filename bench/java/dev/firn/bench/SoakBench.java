@@ -1,6 +1,7 @@
 package dev.firn.bench;
 
 import static dev.firn.bench.SoakFiles.ROWS_PER_MEGABYTE;
+import static java.util.stream.Collectors.toMap;
 
 import dev.firn.bench.SoakFiles.Audit;
 import dev.firn.bench.SoakFiles.Format;
@@ -20,6 +21,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -50,6 +52,15 @@ final class SoakBench {
 
   private static final String ORDERS = "orders";
   private static final String HUGE = "huge";
+  private static final String PARTITIONED = "partitioned";
+  private static final String COPY_ON_WRITE = "copied";
+  private static final String MERGE_ON_READ = "merged";
+
+  static final Map<String, Object> SETTINGS =
+      Map.of(
+          PARTITIONED, Map.of("partition_by", List.of("bucket(3, id)")),
+          COPY_ON_WRITE, SoakUpserts.settings("copy-on-write"),
+          MERGE_ON_READ, SoakUpserts.settings("merge-on-read"));
 
   /**
    * The stream that only the run on the cluster loads while faults are injected. Otherwise
@@ -57,11 +68,22 @@ final class SoakBench {
    */
   private static final String CLUSTER_STREAM = "spread";
 
-  private static final List<String> LOCAL_STREAMS = List.of(ORDERS, HUGE);
-  private static final List<String> STREAMS = List.of(ORDERS, HUGE, CLUSTER_STREAM);
+  private static final List<String> LOCAL_STREAMS = List.of(ORDERS, HUGE, PARTITIONED);
+  private static final List<String> UPSERT_STREAMS = List.of(COPY_ON_WRITE, MERGE_ON_READ);
+  private static final List<String> STREAMS =
+      List.of(ORDERS, HUGE, PARTITIONED, COPY_ON_WRITE, MERGE_ON_READ, CLUSTER_STREAM);
+
+  /** What a sync loads when there is time for more than the orders. An upsert must start Spark. */
+  private static final List<List<String>> SLOWER_CHOICES =
+      List.of(LOCAL_STREAMS, List.of(PARTITIONED), UPSERT_STREAMS);
+
+  private static final List<String> COMPACTED = List.of(ORDERS, PARTITIONED, MERGE_ON_READ);
 
   private final SoakFiles files = new SoakFiles();
   private final SoakTally tally = new SoakTally();
+  private final Map<String, SoakUpserts> upserts =
+      UPSERT_STREAMS.stream()
+          .collect(toMap(stream -> stream, stream -> new SoakUpserts(files, stream)));
 
   /** Maps each running sync to the syncs that have ended since it began. */
   private final Map<SoakRun, List<SoakRun>> running = new ConcurrentHashMap<>();
@@ -79,9 +101,10 @@ final class SoakBench {
   static void run(Scores scores) {
     long seed = setting("SOAK_SEED", new Random().nextInt(1_000_000));
     scores.show("soak: seed", seed);
-    SoakBench soak = new SoakBench(Duration.ofSeconds(setting("SOAK_SECONDS", 380)));
+    SoakBench soak = new SoakBench(Duration.ofSeconds(setting("SOAK_SECONDS", 600)));
     Random random = new Random(seed);
     soak.loadUnderFaults(random);
+    soak.scoreCommits(scores);
     soak.finishAndAudit(scores, random);
     soak.scoreFaults(scores);
     soak.scoreRuns(scores);
@@ -96,6 +119,10 @@ final class SoakBench {
     files.fillAPage(ORDERS);
     files.upload(ORDERS, Format.CSV, 1);
     files.upload(HUGE, Format.CSV, 3 * ROWS_PER_MEGABYTE);
+    files.upload(PARTITIONED, Format.CSV, ROWS_PER_MEGABYTE);
+    UPSERT_STREAMS.forEach(stream -> upserts.get(stream).upload(random, 2 * SoakUpserts.KEYS));
+    // Only a table that has rows is merged into, so give these their first rows.
+    launch(random, "sync", UPSERT_STREAMS, run -> run);
     List<CompletableFuture<Void>> threads =
         Stream.<Consumer<Random>>of(
                 this::uploadFiles,
@@ -117,6 +144,10 @@ final class SoakBench {
       Format format = Format.values()[random.nextInt(Format.values().length)];
       int rows = random.nextInt(25) == 0 ? 3 * ROWS_PER_MEGABYTE : random.nextInt(1, 50);
       files.upload(ORDERS, format, rows);
+      if (random.nextInt(4) == 0) {
+        files.upload(PARTITIONED, format, rows);
+        UPSERT_STREAMS.forEach(stream -> upserts.get(stream).upload(random, random.nextInt(1, 50)));
+      }
       if (progress() * (HUGE_FILES + 1) > huge + 1 && huge < HUGE_FILES) {
         files.upload(HUGE, Format.CSV, 42 * ROWS_PER_MEGABYTE);
         huge++;
@@ -133,7 +164,9 @@ final class SoakBench {
     while (shouldContinue()) {
       double killsAheadOfSchedule = tally.kills() - progress() * (MIN_KILLS + 2);
       List<String> streams =
-          killsAheadOfSchedule > -2 && random.nextInt(3) == 0 ? LOCAL_STREAMS : List.of(ORDERS);
+          killsAheadOfSchedule > -2 && random.nextBoolean()
+              ? SLOWER_CHOICES.get(random.nextInt(SLOWER_CHOICES.size()))
+              : List.of(ORDERS);
       if (killsAheadOfSchedule > 2) {
         sync(random, streams, run -> run);
       } else if (random.nextInt(10) < (killsAheadOfSchedule < -4 ? 7 : 2)) {
@@ -149,7 +182,13 @@ final class SoakBench {
     onCluster(random);
     List<Runnable> steps =
         List.of(
+            () -> sync(random, UPSERT_STREAMS, run -> run),
             () -> sync(random, LOCAL_STREAMS, SoakRun::withLongStall),
+            () ->
+                sync(
+                    random,
+                    UPSERT_STREAMS,
+                    run -> run.killed(AIMED_KILLS.get(random.nextInt(AIMED_KILLS.size())))),
             () -> compact(random, run -> run),
             () -> sync(random, LOCAL_STREAMS, SoakRun::withLongStall),
             // A compaction records no batch, so KILL_IN_RECORD is left out.
@@ -189,8 +228,8 @@ final class SoakBench {
   }
 
   private void compact(Random random, UnaryOperator<SoakRun> plan) {
-    launch(random, "compact", List.of(ORDERS), run -> plan.apply(run.withFaults()));
-    tally.set(SoakFault.COMPACTION, files.compactions(ORDERS));
+    launch(random, "compact", COMPACTED, run -> plan.apply(run.withFaults()));
+    tally.set(SoakFault.COMPACTION, COMPACTED.stream().mapToLong(files::compactions).sum());
   }
 
   /**
@@ -198,13 +237,21 @@ final class SoakBench {
    * uploaded before the sync started.
    */
   private void sync(Random random, List<String> streams, UnaryOperator<SoakRun> plan) {
-    List<Upload> due = files.uploaded();
+    List<Supplier<Audit>> audits = streams.stream().map(this::auditOfWhatIsDue).toList();
     if (launch(random, "sync", streams, run -> plan.apply(run.withFaults())).exitedWith(0)) {
-      auditsAfterSuccess.add(
-          streams.stream()
-              .map(stream -> files.auditIds(stream, due))
-              .reduce(Audit.CLEAN, Audit::plus));
+      auditsAfterSuccess.add(audits.stream().map(Supplier::get).reduce(Audit.CLEAN, Audit::plus));
     }
+  }
+
+  /** Returns a later audit of a stream's table, for the files that have been uploaded by now. */
+  private Supplier<Audit> auditOfWhatIsDue(String stream) {
+    SoakUpserts upsert = upserts.get(stream);
+    if (upsert != null) {
+      List<SoakUpserts.Change> due = upsert.uploaded();
+      return () -> upsert.audit(due);
+    }
+    List<Upload> due = files.uploaded();
+    return () -> files.auditIds(stream, due);
   }
 
   private Result launch(
@@ -240,6 +287,20 @@ final class SoakBench {
     }
   }
 
+  /** Checks that each kind of write has been committed amid the faults. */
+  private void scoreCommits(Scores scores) {
+    scores.atLeast(
+        1, "soak: partitioned appends", files.commitsWith(PARTITIONED, "added-data-files"));
+    scores.atLeast(
+        1,
+        "soak: upserts that copied on write",
+        files.commitsWith(COPY_ON_WRITE, "deleted-data-files"));
+    scores.atLeast(
+        1,
+        "soak: upserts that wrote position deletes",
+        files.commitsWith(MERGE_ON_READ, "added-delete-files"));
+  }
+
   private void finishAndAudit(Scores scores, Random random) {
     for (String command : List.of("sync", "verify")) {
       scores.atMost(
@@ -247,9 +308,19 @@ final class SoakBench {
           "soak: exit code of a last %s, without faults".formatted(command),
           launch(random, command, STREAMS, run -> run).output().code());
     }
-    Audit audit = STREAMS.stream().map(files::auditValues).reduce(Audit.CLEAN, Audit::plus);
+    Audit audit =
+        STREAMS.stream()
+            .map(
+                stream ->
+                    upserts.containsKey(stream)
+                        ? auditOfWhatIsDue(stream).get()
+                        : files.auditValues(stream))
+            .reduce(Audit.CLEAN, Audit::plus);
     scores.show("soak: files", files.uploaded().size());
     scores.show("soak: rows", files.uploaded().stream().mapToLong(Upload::rows).sum());
+    scores.show(
+        "soak: changes for upserts",
+        upserts.values().stream().mapToInt(each -> each.uploaded().size()).sum());
     scores.atMost(0, "soak: rows lost", audit.lost());
     scores.atMost(0, "soak: rows duplicated", audit.duplicated());
     scores.atMost(0, "soak: rows with a wrong value", audit.wrong());

@@ -21,8 +21,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import java.util.zip.GZIPOutputStream;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -80,14 +82,16 @@ final class SoakFiles {
 
   void upload(String stream, Format format, int rows) {
     Upload upload = new Upload(stream, numbers.incrementAndGet(), rows);
-    // The names are out of order, so that a new file can turn up on any page of a listing.
-    String key =
-        "data/%s/%02d-%d%s"
-            .formatted(stream, upload.number() * 37 % 100, upload.number(), format.extension);
     byte[] content = Programs.unchecked(() -> content(upload, format));
     begun.put(upload.number(), upload);
-    minio.s3().putObject(put -> put.bucket(bucket).key(key), RequestBody.fromBytes(content));
+    put(stream, upload.number(), format.extension, content);
     finished.add(upload);
+  }
+
+  void put(String stream, long number, String extension, byte[] content) {
+    // The names are out of order, so that a new file can turn up on any page of a listing.
+    String key = "data/%s/%02d-%d%s".formatted(stream, number * 37 % 100, number, extension);
+    minio.s3().putObject(put -> put.bucket(bucket).key(key), RequestBody.fromBytes(content));
   }
 
   /**
@@ -113,18 +117,22 @@ final class SoakFiles {
         String line =
             format == Format.JSON_LINES
                 ? JSON.std.asString(Map.of("id", id, "note", note(id)))
-                : id + ",\"" + note(id).replace("\"", "\"\"") + "\"";
+                : id + "," + quoted(note(id));
         out.write((line + "\n").getBytes(UTF_8));
       }
     }
     return bytes.toByteArray();
   }
 
+  static String quoted(String value) {
+    return '"' + value.replace("\"", "\"\"") + '"';
+  }
+
   /**
    * Returns a row's note. The note's second line looks like a row to a reader that starts at the
    * wrong offset.
    */
-  private static String note(long id) {
+  static String note(long id) {
     byte[] noise = new byte[88];
     new SplittableRandom(id).nextBytes(noise);
     return "caffè \"" + id + "\"\n" + id + ",x" + HexFormat.of().formatHex(noise);
@@ -183,14 +191,26 @@ final class SoakFiles {
   }
 
   long compactions(String stream) {
-    return tables.load(stream).stream()
-        .flatMap(table -> StreamSupport.stream(table.snapshots().spliterator(), false))
+    return snapshots(stream)
         .filter(snapshot -> snapshot.operation().equals("replace"))
         .filter(snapshot -> snapshot.summary().containsKey("deleted-data-files"))
         .count();
   }
 
-  private void scan(String stream, List<String> columns, Consumer<Record> action) {
+  /** Returns how many commits of syncs have this figure in their summary. */
+  long commitsWith(String stream, String figure) {
+    return snapshots(stream)
+        .filter(snapshot -> !snapshot.operation().equals("replace"))
+        .filter(snapshot -> snapshot.summary().containsKey(figure))
+        .count();
+  }
+
+  private Stream<Snapshot> snapshots(String stream) {
+    return tables.load(stream).stream()
+        .flatMap(table -> StreamSupport.stream(table.snapshots().spliterator(), false));
+  }
+
+  void scan(String stream, List<String> columns, Consumer<Record> action) {
     tables.load(stream).ifPresent(table -> scan(table, columns, action));
   }
 

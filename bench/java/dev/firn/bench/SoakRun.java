@@ -252,6 +252,8 @@ final class SoakRun implements AutoCloseable {
         Minio.source("s3://" + files.bucket + "/data/", source.endpoint()),
         "destination",
         destination,
+        "streams",
+        SoakBench.SETTINGS,
         "defaults",
         Map.of("max_batch_files", 12, "exclude", SoakFiles.FILLER));
   }

@@ -1,5 +1,7 @@
 package dev.firn.bench;
 
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.days;
 import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.lit;
 
@@ -13,13 +15,19 @@ import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 
 /**
  * The plain Spark script that a team might write instead of using firn. It infers the types of a
- * new table, and reads with the schema of an existing one. Spark's settings come as system
- * properties, as from spark-submit.
+ * new table, and reads with the schema of an existing one. Spark's settings come from spark-submit,
+ * or as system properties.
  */
 public final class StockScript {
+  static final String TOTAL = "quantity * price";
+  static final String CONDITION = "status <> 'returned'";
+
   private StockScript() {}
 
-  /** Loads the files. The arguments are a folder, the format of its files, and a table. */
+  /**
+   * Loads the files. The arguments are a folder, the format of its files, a table, and the name of
+   * the workload's setting.
+   */
   public static void main(String[] arguments)
       throws NoSuchTableException, TableAlreadyExistsException {
     String table = arguments[2];
@@ -31,13 +39,27 @@ public final class StockScript {
       Dataset<Row> old = spark.table(table);
       String[] added =
           Stream.of(old.columns()).filter(name -> name.startsWith("_")).toArray(String[]::new);
-      withMetadataColumns(reader.schema(old.drop(added).schema()).load(arguments[0]))
-          .writeTo(table)
-          .append();
+      reader.schema(old.drop(added).schema());
     } else {
-      withMetadataColumns(reader.option("inferSchema", true).load(arguments[0]))
-          .writeTo(table)
-          .create();
+      reader.option("inferSchema", true);
+    }
+    Dataset<Row> rows = withMetadataColumns(reader.load(arguments[0]));
+    switch (arguments[3]) {
+      case "EXISTING_TABLE" -> rows.writeTo(table).append();
+      case "PARTITIONED" -> rows.writeTo(table).partitionedBy(days(col("created_at"))).create();
+      case "COMPUTED" ->
+          rows.where(CONDITION).withColumn("total", expr(TOTAL)).writeTo(table).create();
+      case "UPSERT", "MERGE_ON_READ" -> {
+        // MERGE reads its source more than once, and so refuses the counter in the row id unless
+        // the rows are fixed first.
+        rows.localCheckpoint().createOrReplaceTempView("changes");
+        spark.sql(
+            """
+            merge into %s old using changes on old.id = changes.id
+            when matched then update set * when not matched then insert *"""
+                .formatted(table));
+      }
+      default -> rows.writeTo(table).create();
     }
     spark.stop();
   }

@@ -3,6 +3,7 @@ package dev.firn.bench;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * The row count and a sum for each column of a set of orders. A correct load preserves all these
@@ -19,20 +20,19 @@ record Totals(List<Long> sums) {
       sum((price * 100)::bigint), sum(epoch_ms(created_at::timestamptz) // 1000), sum(strlen(note))
       """;
 
-  /** Returns the totals of the orders with ids from 1 to {@code rows}. */
-  static Totals ofFirst(long rows, boolean lineBreaks) {
+  static Totals of(Stream<Order> orders) {
     long[] sums = new long[8];
-    for (long id = 1; id <= rows; id++) {
-      Order order = Order.of(id, lineBreaks);
-      sums[0]++;
-      sums[1] += order.id();
-      sums[2] += order.customer();
-      sums[3] += order.status().length();
-      sums[4] += order.quantity();
-      sums[5] += order.cents();
-      sums[6] += order.epochSecond();
-      sums[7] += order.note().length();
-    }
+    orders.forEach(
+        order -> {
+          sums[0]++;
+          sums[1] += order.id();
+          sums[2] += order.customer();
+          sums[3] += order.status().length();
+          sums[4] += order.quantity();
+          sums[5] += order.cents();
+          sums[6] += order.epochSecond();
+          sums[7] += order.note().length();
+        });
     return new Totals(LongStream.of(sums).boxed().toList());
   }
 

@@ -13,8 +13,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.commons.io.FileUtils;
 import org.apache.iceberg.Table;
@@ -81,12 +83,35 @@ record Warehouse(
 
   /** Fails unless the tables, taken together, have the expected totals. */
   void expect(List<String> tables, Totals expected) {
-    List<Path> files = new ArrayList<>();
+    expect(tables, DuckDb.EVERY_ROW, expected);
+  }
+
+  /** Does the same for the orders that a DuckDB query finds in the tables' rows. */
+  void expect(List<String> tables, String orders, Totals expected) {
+    List<Path> data = new ArrayList<>();
+    Set<Path> deletes = new HashSet<>();
     for (String name : tables) {
       Table table = direct.load(name).orElseThrow();
-      DataFiles.forEach(table.newScan(), task -> files.add(onDisk(table, task.file().location())));
+      DataFiles.forEach(
+          table.newScan(),
+          task -> {
+            data.add(onDisk(table, task.file().location()));
+            task.deletes().forEach(file -> deletes.add(onDisk(table, file.location())));
+          });
     }
-    assertThat(DuckDb.totals(files)).as("the count and sums of %s", tables).isEqualTo(expected);
+    assertThat(DuckDb.totals(data, deletes, orders))
+        .as("the count and sums of %s", tables)
+        .isEqualTo(expected);
+  }
+
+  /** Returns the table of the first stream. */
+  Table table() {
+    return direct.load(Input.STREAM).orElseThrow();
+  }
+
+  /** Returns a figure from the summary of that table's current snapshot. */
+  long total(String name) {
+    return Long.parseLong(table().currentSnapshot().summary().get(name));
   }
 
   /**
