@@ -14,10 +14,10 @@
       <property name="regexp" value="true"/>
       <property name="illegalPkgs" value="sun, .*\.shaded, .*\.relocated"/>
     </module>
-    <!-- Iceberg's Parquet writers work only with the Parquet that is shaded into its runtime. -->
-    <module name="SuppressionXpathSingleFilter">
-      <property name="checks" value="IllegalImport"/>
-      <property name="files" value="(write.direct.(ParquetDataFile|ParquetOutput|MetadataColumnEncoder)|testing.DeltaEncoding)\.java"/>
+    <!-- IllegalImport does not see a class that is named in full. -->
+    <module name="RegexpSinglelineJava">
+      <property name="format" value="org\.apache\.iceberg\.(shaded|relocated)"/>
+      <property name="message" value="Use the library itself: the copy inside Iceberg is private, and differs between clusters."/>
     </module>
     <module name="ConstantName"/>
     <module name="LocalVariableName"/>

@@ -10,12 +10,14 @@ import dev.firn.job.Destination;
 import dev.firn.testing.AvroFiles;
 import dev.firn.testing.Build;
 import dev.firn.testing.DeltaEncoding;
+import dev.firn.testing.Json;
 import dev.firn.testing.Packs;
 import dev.firn.testing.ParquetFiles;
 import dev.firn.testing.Programs;
 import dev.firn.testing.RestCatalog;
 import dev.firn.testing.SparkSubmit;
 import dev.firn.testing.Workbooks;
+import dev.firn.write.spark.GuardedSparkCatalog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,46 +28,37 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import javax.tools.ToolProvider;
+import org.apache.iceberg.spark.SparkCatalog;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.jr.ob.JSON;
 
 /**
  * Runs the jar with spark-submit, so that an installed Spark's libraries and another version of
  * Iceberg come before the jar on the class path.
  */
 class SubmitIT {
+  /** The streams whose writes are looked up in the event log, with their settings. */
+  private static final Map<String, String> APPENDED =
+      Map.of(
+          "plain", "{}",
+          "parted", "{partition_by: [day(at)]}",
+          "computed", "{computed: {twice: id * 2}, where: id > 1}");
+
+  private final SparkSubmit spark = new SparkSubmit(Map.of());
+
   @TempDir Path folder;
 
+  @AfterEach
+  void stopSpark() {
+    spark.close();
+  }
+
   @Test
-  void loadsEveryFormatWidensAColumnAndReplacesAFile() throws IOException {
+  void loadsEveryFormatThroughWriteToWidensAColumnAndReplacesAFile() throws IOException {
     Path stream = Files.createDirectories(folder.resolve("data/s"));
-    Files.writeString(stream.resolve("a.csv"), "id,kind\n1,csv\n");
-    Files.write(
-        stream.resolve("b.csv.gz"), Packs.compress("gz", "id,kind\n2,gzip\n".getBytes(UTF_8)));
-    Files.writeString(stream.resolve("c.json"), "{\"id\": 3, \"kind\": \"json\"}");
-    Files.writeString(
-        stream.resolve("d.xml"),
-        "<all><r><id>4</id><kind>xml</kind></r><r><id>5</id><kind>xml</kind></r></all>");
-    Files.write(
-        stream.resolve("e.parquet"),
-        ParquetFiles.of(
-            "required int64 id; required binary kind (STRING);",
-            1,
-            (row, i) -> row.append("id", 6L).append("kind", "parquet")));
-    Files.write(
-        stream.resolve("f.avro"),
-        AvroFiles.of(
-            "snappy",
-            "{'name':'id','type':'long'},{'name':'kind','type':'string'}",
-            "{'id':7,'kind':'avro'}"));
-    Files.write(
-        stream.resolve("g.xlsx"),
-        Workbooks.of(Workbooks.row("id", "kind"), Workbooks.row(8, "excel")));
-    InProcess.spark()
-        .get()
-        .sql("select 9L id, 'orc' kind")
-        .write()
-        .orc(stream.resolve("h").toString());
+    writeEveryFormat(stream);
     List<String> codecs = List.of("bz2", "zst", "xz", "lz4", "snappy", "br");
     for (String codec : codecs) {
       Files.write(
@@ -75,8 +68,13 @@ class SubmitIT {
     Files.writeString(
         Files.createDirectories(folder.resolve("data/own")).resolve("_r[1].csv"), "spark\n");
     String iceberg = Build.property("iceberg.oldest");
+    for (String name : APPENDED.keySet()) {
+      Files.writeString(
+          Files.createDirectories(folder.resolve("data/" + name)).resolve("a.csv"),
+          "id,at\n1,2026-01-01T10:00:00Z\n2,2026-01-02T10:00:00Z\n");
+    }
 
-    sync(SparkSubmit.inFront(Build.iceberg(iceberg))).expect(0);
+    assertAppendedThroughWriteTo(sync(SparkSubmit.inFront(Build.iceberg(iceberg))).expect(0));
     try (CatalogNamespace namespace = openNamespace()) {
       // Rewrite the table in an encoding that the vectorized reader of Iceberg 1.10 cannot read.
       DeltaEncoding.compact(
@@ -109,6 +107,82 @@ class SubmitIT {
           .contains(iceberg);
       assertThat(RestCatalog.column(namespace, "own", "_c0")).containsExactly("spark");
     }
+  }
+
+  private static void writeEveryFormat(Path stream) throws IOException {
+    Files.writeString(stream.resolve("a.csv"), "id,kind\n1,csv\n");
+    Files.write(
+        stream.resolve("b.csv.gz"), Packs.compress("gz", "id,kind\n2,gzip\n".getBytes(UTF_8)));
+    Files.writeString(stream.resolve("c.json"), "{\"id\": 3, \"kind\": \"json\"}");
+    Files.writeString(
+        stream.resolve("d.xml"),
+        "<all><r><id>4</id><kind>xml</kind></r><r><id>5</id><kind>xml</kind></r></all>");
+    Files.write(
+        stream.resolve("e.parquet"),
+        ParquetFiles.of(
+            "required int64 id; required binary kind (STRING);",
+            1,
+            (row, i) -> row.append("id", 6L).append("kind", "parquet")));
+    Files.write(
+        stream.resolve("f.avro"),
+        AvroFiles.of(
+            "snappy",
+            "{'name':'id','type':'long'},{'name':'kind','type':'string'}",
+            "{'id':7,'kind':'avro'}"));
+    Files.write(
+        stream.resolve("g.xlsx"),
+        Workbooks.of(Workbooks.row("id", "kind"), Workbooks.row(8, "excel")));
+    InProcess.spark()
+        .get()
+        .sql("select 9L id, 'orc' kind")
+        .write()
+        .orc(stream.resolve("h").toString());
+  }
+
+  /** Checks Spark's own record of each write, and that the page writer's commit came from it. */
+  private void assertAppendedThroughWriteTo(Programs.Output sync) {
+    List<Map<String, Object>> queries =
+        spark
+            .eventLogs()
+            .lines()
+            .filter(event -> event.contains("SparkListenerSQLExecutionStart"))
+            .map(event -> JSON.std.mapFrom(event))
+            .toList();
+    for (String name : APPENDED.keySet()) {
+      assertThat(sync.stream(name)).containsEntry("writer", "firn");
+      assertThat(queries)
+          .filteredOn(
+              query ->
+                  plan(query)
+                      .lines()
+                      .anyMatch(
+                          line -> line.matches("AppendData .* firn\\.n\\.%s\\b.*".formatted(name))))
+          .isNotEmpty()
+          .allSatisfy(
+              query -> {
+                assertThat(plan(query))
+                    .contains("firn page writer", "BatchScan")
+                    .doesNotContain("Exchange");
+                assertThat(query.get("details"))
+                    .asString()
+                    .contains("DataFrameWriterV2", ".append(");
+                assertThat(Json.object(query.get("modifiedConfigs")))
+                    .containsEntry("spark.sql.catalog.firn", GuardedSparkCatalog.class.getName());
+              });
+    }
+    assertThat(GuardedSparkCatalog.class).isAssignableTo(SparkCatalog.class);
+    try (CatalogNamespace namespace = openNamespace()) {
+      assertThat(RestCatalog.column(namespace, "plain", "id")).containsExactly(1L, 2L);
+      assertThat(RestCatalog.column(namespace, "computed", "twice")).containsExactly(4L);
+      assertThat(namespace.load("parted").orElseThrow().currentSnapshot().summary())
+          .containsEntry("changed-partition-count", "2")
+          .containsEntry("total-records", "2")
+          .containsKey("spark.app.id");
+    }
+  }
+
+  private static String plan(Map<String, Object> query) {
+    return (String) query.get("physicalPlanDescription");
   }
 
   /**
@@ -164,21 +238,24 @@ class SubmitIT {
             "--master",
             "local[2]",
             "--conf",
+            "spark.sql.ui.explainMode=extended",
+            "--conf",
             "spark.serializer=org.apache.spark.serializer.KryoSerializer",
             "--conf",
             "spark.driver.extraJavaOptions="
                 + Build.quickJvm()
                 + " -XX:+BytecodeVerificationRemote"));
-    try (SparkSubmit spark = new SparkSubmit(Map.of())) {
-      return spark.run(
-          options,
-          "sync",
-          "--source=" + folder.resolve("data"),
-          "--warehouse=" + folder.resolve("lake"),
-          "--namespace=n",
-          "--set=defaults.on_rewrite=replace",
-          "--set=streams={s: {enabled: true}, own: {reader: spark, format: csv}}",
-          "--compact");
-    }
+    Stream<String> arguments =
+        Stream.of(
+            "sync",
+            "--json",
+            "--source=" + folder.resolve("data"),
+            "--warehouse=" + folder.resolve("lake"),
+            "--namespace=n",
+            "--set=defaults.on_rewrite=replace",
+            "--set=streams={s: {enabled: true}, own: {reader: spark, format: csv}}",
+            "--compact");
+    Stream<String> streams = APPENDED.entrySet().stream().map(stream -> "--set=streams." + stream);
+    return spark.run(options, Stream.concat(arguments, streams).toArray(String[]::new));
   }
 }

@@ -25,14 +25,11 @@ import org.apache.parquet.io.api.Binary;
 import org.junit.jupiter.api.Test;
 
 /**
- * Tests the data files that firn writes directly, without Spark's writer, and large source files
- * that are split between tasks.
+ * Tests the data files that the page writer makes, and large source files that are split between
+ * tasks.
  */
 class LargeLoadsIT extends LocalRun {
-  /**
-   * Sets a Parquet property to its default value. Setting any such property makes the table
-   * ineligible for a direct write, so Iceberg's own writer is used.
-   */
+  /** Sets a Parquet property to its default value, which leaves the table to Iceberg's writer. */
   private static final String LEFT_TO_ICEBERG =
       "table_properties={write.parquet.page-size-bytes: 1048576}";
 
@@ -97,7 +94,7 @@ class LargeLoadsIT extends LocalRun {
   }
 
   @Test
-  void aDirectWriteHasTheSameRowsAndStatisticsAsIcebergsOwnWriter() {
+  void thePageWriterGivesTheSameRowsAndStatisticsAsIcebergsOwnWriter() {
     writeRows("a.csv", 0, 20_000);
     writeRows("b é.csv", 20_000, 45_000);
     IntStream.range(0, 3).forEach(i -> writeRows("c" + i + ".csv", 45_000 + i, 45_001 + i));
@@ -114,32 +111,28 @@ class LargeLoadsIT extends LocalRun {
               row.append("at", 5L).append("raw", "ab").append("ok", i == 0);
               row.addGroup("place").append("lat", -1.5f).append("floors", i);
             }));
-    sync(0, "--namespace=direct");
-    sync(0, "--namespace=iceberg", LEFT_TO_ICEBERG);
+    assertThat(sync(0, "--namespace=pages")).containsEntry("writer", "firn");
+    assertThat(sync(0, "--namespace=iceberg", LEFT_TO_ICEBERG)).containsEntry("writer", "iceberg");
 
-    Function<CatalogNamespace, String> writer =
-        catalog -> catalog.load("s").orElseThrow().currentSnapshot().summary().get("spark.app.id");
-    assertThat(inspect("direct", writer)).isNull();
-    assertThat(inspect("iceberg", writer)).isNotNull();
-    assertThat(inspect("direct", LargeLoadsIT::statistics))
+    assertThat(inspect("pages", LargeLoadsIT::statistics))
         .isEqualTo(inspect("iceberg", LargeLoadsIT::statistics));
     String columns =
         "id, note, price, money, day, at, raw, ok, place, _source_file, _source_version, _op_type, _last_modified_time, right(_olake_id, 12)";
     assertThat(
             query(
-                "select %1$s from direct.s except all select %1$s from iceberg.s"
+                "select %1$s from pages.s except all select %1$s from iceberg.s"
                     .formatted(columns)))
         .isEmpty();
     assertThat(
             query(
-                "select count(*), count(distinct _olake_id) from direct.s where _olake_timestamp = _cdc_timestamp"))
+                "select count(*), count(distinct _olake_id) from pages.s where _olake_timestamp = _cdc_timestamp"))
         .containsExactly("45005|45005");
     // These queries rely on correct bounds for the row groups and pages.
-    assertThat(query("select id from direct.s where _source_file like 'file:%c1.csv'"))
+    assertThat(query("select id from pages.s where _source_file like 'file:%c1.csv'"))
         .containsExactly("45001");
-    List<Object> ids = inspect("direct", catalog -> RestCatalog.column(catalog, "s", "_olake_id"));
+    List<Object> ids = inspect("pages", catalog -> RestCatalog.column(catalog, "s", "_olake_id"));
     for (Object id : List.of(ids.get(0), ids.get(30_000), ids.get(45_004))) {
-      assertThat(query("select _olake_id from direct.s where _olake_id = '" + id + "'"))
+      assertThat(query("select _olake_id from pages.s where _olake_id = '" + id + "'"))
           .containsExactly((String) id);
     }
   }

@@ -153,7 +153,7 @@ class SmallHeapIT extends LocalRun {
   }
 
   @Test
-  void twelveValuesOf30MbLoadWithADirectWrite() {
+  void twelveValuesOf30MbLoadWithoutSpark() {
     writeLargeValues(30);
 
     assertThat(syncIn("1g").expect(0).stream("s")).containsEntry("rows", 513);
