@@ -242,15 +242,14 @@ class UpsertModesIT extends LocalRun {
         .containsExactlyInAnyOrder("-0.0|1", "NaN|1", "1.0|0");
   }
 
-  /** The page writer copies the Parquet table's rows. Only Spark can search the ORC table's. */
+  /** Iceberg's writer copies the rows of "other". Only Spark can search the ORC table. */
   @Test
   void copiedRowsKeepTheirLineage() {
-    String layout = "%s: {table_properties: {format-version: 3, write.format.default: %1$s}}";
     String streams =
-        "--set=streams={%s, %s}".formatted(layout.formatted("parquet"), layout.formatted("orc"));
+        "--set=streams={s: {table_properties: {format-version: 3}}, other: {table_properties: {format-version: 3, write.parquet.page-row-limit: 100}}, orc: {table_properties: {write.format.default: orc}}}";
     String lineage =
-        "select id, _row_id, _last_updated_sequence_number from parquet union all select id, _row_id, _last_updated_sequence_number from orc";
-    for (String stream : List.of("parquet", "orc")) {
+        "select id, _row_id, _last_updated_sequence_number from s union all select id, _row_id, _last_updated_sequence_number from other union all select id, 0, 0 from orc";
+    for (String stream : List.of("s", "other", "orc")) {
       write(stream + "/a.csv", "id\n1\n");
       write(stream + "/b.csv", "id\n2\n3\n");
     }
@@ -259,6 +258,6 @@ class UpsertModesIT extends LocalRun {
 
     firn("unload", "--file=/a.csv", streams).expect(0);
 
-    assertThat(query(lineage)).hasSize(4).containsExactlyInAnyOrderElementsOf(kept);
+    assertThat(query(lineage)).hasSize(6).containsExactlyInAnyOrderElementsOf(kept);
   }
 }
