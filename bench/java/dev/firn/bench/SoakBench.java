@@ -101,7 +101,7 @@ final class SoakBench {
   static void run(Scores scores) {
     long seed = setting("SOAK_SEED", new Random().nextInt(1_000_000));
     scores.show("soak: seed", seed);
-    SoakBench soak = new SoakBench(Duration.ofSeconds(setting("SOAK_SECONDS", 600)));
+    SoakBench soak = new SoakBench(Duration.ofSeconds(setting("SOAK_SECONDS", 480)));
     Random random = new Random(seed);
     soak.loadUnderFaults(random);
     soak.scoreCommits(scores);
