@@ -22,7 +22,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.lang3.ThreadUtils;
 
 /**
  * A fake S3 server on loopback, for a bucket with too many files to store. The bucket has a folder
@@ -118,7 +117,7 @@ final class GeneratedBucket implements AutoCloseable {
         exchange.sendResponseHeaders(501, -1);
       } else if (key.isEmpty()) {
         pages.incrementAndGet();
-        ThreadUtils.sleepQuietly(pageLatency);
+        Programs.pause(pageLatency);
         send(exchange, page(StandIn.form(exchange.getRequestURI().getRawQuery())).getBytes(UTF_8));
       } else if (contents.containsKey(number) && key(number).equals(key)) {
         exchange.getResponseHeaders().add("ETag", '"' + file(number).version() + '"');
