@@ -64,6 +64,9 @@ public final class IcebergRowOperations implements TableRowOperations {
   @Override
   public WriteOutcome write(
       PinnedTable pinned, Batch batch, CommitHooks hooks, IntConsumer progress) {
+    Optional<String> obstacle = PageWriterSupport.obstacle(pinned.metadata());
+    DataFileWriter chosen = obstacle.isEmpty() ? DataFileWriter.FIRN : DataFileWriter.ICEBERG;
+    hooks.writing(chosen, obstacle);
     while (true) {
       try (BatchScan scan =
           reader.read(
@@ -81,7 +84,7 @@ public final class IcebergRowOperations implements TableRowOperations {
           outcome =
               spark.namespace().isDryRun()
                   ? dryRun(scan, clean)
-                  : write(pinned, batch, scan, guard, hooks);
+                  : write(pinned, batch, scan, guard, chosen);
         } catch (Exception | OutOfMemoryError e) { // Scala throws undeclared checked exceptions.
           if (guard.hasSentCommit() || !needsAnotherRead(batch, e)) {
             throw e;
@@ -113,14 +116,13 @@ public final class IcebergRowOperations implements TableRowOperations {
   }
 
   private WriteOutcome write(
-      PinnedTable pinned, Batch batch, BatchScan scan, CommitGuard guard, CommitHooks hooks) {
-    Optional<String> obstacle = PageWriterSupport.obstacle(pinned.metadata());
+      PinnedTable pinned, Batch batch, BatchScan scan, CommitGuard guard, DataFileWriter chosen) {
     UpsertSettings upsert = batch.target().projection().upsert();
-    hooks.writing(obstacle.isEmpty() ? DataFileWriter.FIRN : DataFileWriter.ICEBERG, obstacle);
     if (upsert != null) {
       return new UpsertWrite(spark, pinned, batch, guard).run(upsert, scan);
     }
-    PageWrite pages = obstacle.isEmpty() ? new PageWrite(spark, pinned, scatteredTables) : null;
+    PageWrite pages =
+        chosen == DataFileWriter.FIRN ? new PageWrite(spark, pinned, scatteredTables) : null;
     if (batch.replaced().isEmpty()) {
       return pages != null
           ? pages.run(scan, guard, batch.overwrite())

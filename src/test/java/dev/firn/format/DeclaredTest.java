@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.firn.format.split.FileSlice;
+import dev.firn.schema.HeaderMapping;
+import dev.firn.schema.TargetSchema;
 import dev.firn.schema.rules.DeclaredType;
 import dev.firn.schema.value.TypeNames;
 import dev.firn.source.spi.Declared;
@@ -83,7 +85,11 @@ class DeclaredTest {
         new SourceFile("mem:/a.json", "not a checksum", TWO_ROWS.length, Instant.EPOCH)
             .declaring(new Declared(null, DigestUtils.md5Hex(TWO_ROWS), List.of()));
 
-    assertThat(Reads.infer(counting, file, Reads.settings())).isInstanceOf(FileReport.Read.class);
+    TargetSchema noTable =
+        new TargetSchema(List.of(), HeaderMapping.NONE, Reads.settings().values());
+    try (FileRowReader reader = new FileRowReader(counting, file, Reads.settings(), noTable)) {
+      assertThat(reader.trialRead(Long.MAX_VALUE)).isInstanceOf(FileReport.Read.class);
+    }
     assertThat(downloads).hasValue(1);
     assertThat(FileSlice.maySplit(file, Reads.settings())).isFalse();
   }
