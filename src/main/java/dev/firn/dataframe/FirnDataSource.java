@@ -46,7 +46,7 @@ public final class FirnDataSource implements TableProvider, DataSourceRegister {
     return "firn";
   }
 
-  /** Returns true, so that firn can say what to do instead of giving a schema. */
+  /** Returns true, because a read may be given a schema. */
   @Override
   public boolean supportsExternalMetadata() {
     return true;
@@ -54,24 +54,25 @@ public final class FirnDataSource implements TableProvider, DataSourceRegister {
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    inferred = infer(options);
+    inferred = infer(options, null);
     return inferred.schema();
   }
 
   @Override
   public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
-    InferredTable table =
-        inferred != null ? inferred : infer(new CaseInsensitiveStringMap(options));
+    InferredTable table = inferred;
     inferred = null;
-    if (!schema.catalogString().equals(table.schema().catalogString()) || partitioning.length > 0) {
+    if (partitioning.length > 0) {
       throw Failure.userError(
-          "firn takes the columns from the files, which have %s, and cannot be given another schema or partitions. Remove them. To set a column's type, use an option such as types.amount; to choose columns, use the option columns."
-              .formatted(table.schema().toDDL()));
+          "firn cannot be given partitions. Remove them: key=value folders become columns.");
     }
-    return table;
+    return table != null && table.schema().equals(schema)
+        ? table
+        : infer(new CaseInsensitiveStringMap(options), new GivenSchema(schema));
   }
 
-  private static InferredTable infer(CaseInsensitiveStringMap options) {
+  private static InferredTable infer(
+      CaseInsensitiveStringMap options, @Nullable GivenSchema given) {
     RuntimeVersionCheck.require();
     // Spark adds this option for a table in its catalog.
     if (options.containsKey("provider")) {
@@ -80,8 +81,12 @@ public final class FirnDataSource implements TableProvider, DataSourceRegister {
     }
     Map<String, String> settings = new HashMap<>(options.asCaseSensitiveMap());
     settings.keySet().removeIf(key -> PATH_OPTIONS.stream().anyMatch(key::equalsIgnoreCase));
-    Job job = ReadOptions.read(settings, Path.of("").toAbsolutePath(), System.getenv());
     GivenSession spark = new GivenSession(SparkSession.active());
+    Job job =
+        ReadOptions.read(
+            given == null ? settings : given.addTo(settings, spark.get()),
+            Path.of("").toAbsolutePath(),
+            System.getenv());
     PathListing listing = PathListing.of(paths(options), job, spark);
 
     StreamSettings stream = job.defaults();
@@ -98,7 +103,7 @@ public final class FirnDataSource implements TableProvider, DataSourceRegister {
     if (!findings.changed().isEmpty()) {
       throw InferredTable.changed(findings.changed().get(0));
     }
-    if (findings.rows() == 0) {
+    if (findings.rows() == 0 && given == null) {
       throw Failure.userError(
           "None of the files under %s has a row, so their columns have no types. Check the path, and options such as pattern."
               .formatted(listing.root().url()));
@@ -106,12 +111,18 @@ public final class FirnDataSource implements TableProvider, DataSourceRegister {
     SchemaPlanner draft = findings.draft();
     planner.requireNoDropColumnsTypo(draft);
     List<ColumnChange> columns = planner.newColumns(draft);
-    return reader.asTable(
-        listing.files(),
-        stream.reading(),
-        planner
-            .withColumns(columns, draft)
-            .withConventionsAndFrozen(draft.conventions(), Map.of()));
+    InferredTable table =
+        reader.asTable(
+            listing.files(),
+            stream.reading(),
+            planner
+                .withColumns(columns, draft)
+                .withConventionsAndFrozen(draft.conventions(), Map.of()));
+    if (given == null) {
+      return table;
+    }
+    given.requireNamesFound(planner.withoutTable(draft.headerMapping()), findings.formats());
+    return given.applyTo(table);
   }
 
   private static List<String> paths(CaseInsensitiveStringMap options) {

@@ -47,6 +47,15 @@ record PathListing(SourceSettings root, FileStream stream, List<SourceFile> file
     Map<String, Source> parents = new HashMap<>();
     try {
       for (String url : urls) {
+        Wildcards wildcards = Wildcards.in(url).orElse(null);
+        if (wildcards != null) {
+          Source source = parents.computeIfAbsent(wildcards.folder(), key -> open(key, properties));
+          if (!wildcards.isLiteralIn(source)) {
+            folders.add(wildcards.folder());
+            select(source, job, wildcards).forEach(each -> files.put(each.url(), each));
+            continue;
+          }
+        }
         String parent = url.substring(0, url.lastIndexOf('/') + 1);
         Optional<SourceFile> file =
             url.equals(parent)
@@ -91,15 +100,31 @@ record PathListing(SourceSettings root, FileStream stream, List<SourceFile> file
     if (listing.inScope() + listing.excluded() == 0 && listing.ignored().isEmpty()) {
       throw nothingAt(source.url());
     }
-    files.removeIf(listing.withheld()::withholdIfNeeded);
+    return requireReadable(files, listing);
+  }
+
+  private static List<SourceFile> select(Source source, Job job, Wildcards wildcards) {
+    List<SourceFile> all = new ArrayList<>();
+    FileStream.Listing listing = FileStream.ofWholeSource(job).list(source, all::add);
+    List<SourceFile> files = wildcards.filter(source, all);
+    if (files.isEmpty()) {
+      throw Failure.userError(
+          "No data file matches %s%s. Check the path, and options such as pattern."
+              .formatted(wildcards.folder(), wildcards.rest()));
+    }
+    return requireReadable(files, listing);
+  }
+
+  private static List<SourceFile> requireReadable(
+      List<SourceFile> files, FileStream.Listing listing) {
+    files.forEach(listing.withheld()::withholdIfNeeded);
     InferredTable.requireNoneHeld(listing.withheld().held());
     return files;
   }
 
   private static Failure nothingAt(String folder) {
     return Failure.userError(
-        "There is no file at or under %s. Check the path. It cannot have wildcards: give the folder, and choose its files with the option pattern."
-            .formatted(StringUtils.chop(folder)));
+        "There is no file at or under %s. Check the path.".formatted(StringUtils.chop(folder)));
   }
 
   /** Returns a path's URL as a source writes it: in full, and not percent-encoded. */

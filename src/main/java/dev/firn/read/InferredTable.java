@@ -4,7 +4,6 @@ import dev.firn.diagnostics.Failure;
 import dev.firn.format.FileReport;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.rules.HoldReason;
-import dev.firn.schema.rules.SuggestedSetting;
 import dev.firn.source.spi.SourceFile;
 import dev.firn.util.Words;
 import java.util.Collections;
@@ -13,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.spark.SparkSchemaUtil;
@@ -47,9 +45,22 @@ public final class InferredTable implements SupportsRead, SupportsMetadataColumn
   private final StructType allColumns;
 
   InferredTable(ReadPlan plan, List<Split> splits) {
+    this(plan, splits, SparkSchemaUtil.convert(new Schema(plan.columns())).asNullable());
+  }
+
+  private InferredTable(ReadPlan plan, List<Split> splits, StructType allColumns) {
     this.plan = plan;
     this.splits = splits;
-    this.allColumns = SparkSchemaUtil.convert(new Schema(plan.columns())).asNullable();
+    this.allColumns = allColumns;
+  }
+
+  /** Returns a copy in which the columns that are keys of {@code names} have other names. */
+  public InferredTable renamed(Map<String, String> names) {
+    StructType columns = new StructType();
+    for (StructField column : allColumns.fields()) {
+      columns = columns.add(names.getOrDefault(column.name(), column.name()), column.dataType());
+    }
+    return new InferredTable(plan, splits, columns);
   }
 
   /** Throws with the reason of the first of these files, if there are any. */
@@ -60,16 +71,11 @@ public final class InferredTable implements SupportsRead, SupportsMetadataColumn
     var first = Collections.min(held.entrySet(), Comparator.comparing(file -> file.getKey().url()));
     HoldReason reason = first.getValue();
     throw Failure.userError(
-        "firn cannot read %s%s: %s%s%s"
+        "firn cannot read %s%s: %s%s"
             .formatted(
                 first.getKey().url(),
                 reason.line() == null ? "" : ", line " + reason.line(),
-                reason.reason(),
-                reason.settings().isEmpty()
-                    ? ""
-                    : reason.settings().stream()
-                        .map(SuggestedSetting::yaml)
-                        .collect(Collectors.joining(", or ", " Try the option ", ".")),
+                DataFrameAdvice.of(reason),
                 held.size() == 1
                     ? ""
                     : " %s cannot be read either."

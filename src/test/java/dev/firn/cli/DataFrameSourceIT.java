@@ -12,6 +12,7 @@ import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -96,12 +97,52 @@ class DataFrameSourceIT extends LocalRun {
   }
 
   @Test
+  void aSchemaChoosesNamesAndTypes() {
+    write("s/a.csv", "ID,Unit Price,zip,at,left\n007,1.5,007,2026-01-02 03:00:00,x\n");
+    write("j/a.jsonl", "{\"id\": 1, \"n\": \"many\"}\n");
+    write("e/a.csv", "id\n");
+    spark.conf().set("spark.sql.session.timeZone", "Europe/Rome");
+    StructType schema =
+        StructType.fromDDL("zip string, `Unit Price` decimal(9,2), Id int, at timestamp");
+
+    Dataset<Row> rows = read().schema(schema).load(path("s"));
+
+    assertThat(rows.schema()).isEqualTo(schema);
+    assertThat(rows(rows.selectExpr("zip", "`Unit Price`", "Id", "unix_seconds(at) % 86400")))
+        .containsExactly("007|1.50|7|7200");
+    assertThat(rows(rows.select("_source_file"))).singleElement().asString().endsWith("a.csv");
+    assertThat(
+            rows(read().schema("later date, n int").option("on_error", "rescue").load(path("j"))))
+        .containsExactly("null|null|{\"n\":\"many\"}");
+    assertThat(rows(read().schema("id int").load(path("e")))).isEmpty();
+  }
+
+  @Test
+  void wildcardsMatchFilesAndFoldersButOnlyData() {
+    List<String> names =
+        List.of("d=1/r1.csv", "d=1/r[1].csv", "d=1/x/r2.csv", "d=2/r3.txt", ".old/r4.csv");
+    names.forEach(name -> write("s/" + name, "id,n\n" + names.indexOf(name) + ",1\n"));
+    write("s/d=2/_SUCCESS", "");
+    Map.of(
+            "*", List.of("0|1|1", "1|1|1", "2|1|1", "3|1|2"),
+            "*/r?.csv", List.of("0|1|1"),
+            "{d=1/x,d=[2-9]}/*", List.of("2|1|1", "3|1|2"),
+            "d=1/r[1].csv", List.of("1|1"),
+            "d=1/r[12].csv", List.of("0|1"))
+        .forEach(
+            (glob, expected) ->
+                assertThat(rows(read().load(path("s/" + glob))))
+                    .containsExactlyInAnyOrderElementsOf(expected));
+  }
+
+  @Test
   void aFileThatWouldBeHeldFailsTheReadWithItsReason() {
     write("s/1.csv", "id,n\n1,2\n");
     Dataset<Row> before = read().load(path("s"));
     write("s/2.csv", "id,n\n2,1\n3,many\n");
     assertThatThrownBy(() -> read().option("types.n", "int").load(path("s")))
-        .hasMessageContainingAll("2.csv, line 3", "many");
+        .hasMessageContainingAll("2.csv, line 3", "many", ".option(\"on_error\", \"rescue\")")
+        .hasMessageNotContaining("retype");
 
     assertThat(rows(before)).containsExactly("1|2");
     write("s/1.csv", "id,n\n1,22\n");
@@ -124,13 +165,22 @@ class DataFrameSourceIT extends LocalRun {
             (option, message) ->
                 assertThatThrownBy(() -> read().option(option, "hunter2").load(files))
                     .hasMessageContaining(message));
-    assertThatThrownBy(() -> read().schema("id int").load(files)).hasMessageContaining("types.");
-    assertThat(rows(read().schema("id long, n long").load(files))).containsExactly("1|2");
+    Map.of(
+            "id int, name string", "by name, and not by position",
+            "id smallint", "the files have bigint",
+            "id int, ID int", "names differ")
+        .forEach(
+            (schema, message) ->
+                assertThatThrownBy(() -> read().schema(schema).load(files))
+                    .hasMessageContaining(message));
+    assertThatThrownBy(() -> read().schema("id int").option("types.id", "long").load(files))
+        .hasMessageContaining("cannot be used with a schema");
     assertThatThrownBy(() -> read().option("provider", "firn").load(files))
         .hasMessageContaining("TEMPORARY VIEW");
     assertThatThrownBy(() -> read().load()).hasMessageContaining("needs a file or a folder");
     assertThatThrownBy(() -> read().load(files, path("t"))).hasMessageContaining("no file at");
-    assertThatThrownBy(() -> read().load(files + "/*.csv")).hasMessageContaining("wildcards");
+    assertThatThrownBy(() -> read().load(files + "/_*")).hasMessageContaining("No data file");
+    assertThatThrownBy(() -> read().load(files + "/[1")).hasMessageContaining("not valid");
     assertThatThrownBy(() -> read().load(files + "/_SUCCESS")).hasMessageContaining("is not data");
     assertThatThrownBy(() -> read().option("pattern", "z$").load(files))
         .hasMessageContaining("has a row");
@@ -155,7 +205,12 @@ class DataFrameSourceIT extends LocalRun {
             Minio.PASSWORD)
         .forEach((key, value) -> spark.conf().set("fs.s3a." + key, value));
 
-    Dataset<Row> rows = read().load("s3a://" + bucket + "/a b", "s3a://" + bucket + "/c.csv");
+    Dataset<Row> rows =
+        read()
+            .load(
+                "s3a://" + bucket + "/a b",
+                "s3a://" + bucket + "/c.csv",
+                "s3a://" + bucket + "/*/5*");
 
     assertThat(rows(rows)).containsExactly("1|Ann", "2|Bo");
     assertThat(rows.queryExecution() + rows.queryExecution().executedPlan().toJSON())

@@ -14,8 +14,10 @@ import dev.firn.testing.Packs;
 import dev.firn.testing.Programs;
 import dev.firn.testing.RestCatalog;
 import dev.firn.testing.Shop;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Row;
@@ -98,19 +101,49 @@ class SparkReaderIT {
   }
 
   @Test
+  void onlyEqualHeadersShareASchemaAndBadlyCompressedTextIsHeldInAnyMode() throws IOException {
+    shop.put("orders/a.csv", "id,zip\n1,a\n");
+    shop.put("orders/b.csv", "id,zip\r\n2,b\r\n");
+    shop.put("orders/c.csv", "\nzip,id\nc,3\n");
+    shop.put("orders/d.csv", "\nid,zip\n4,d\n");
+    SnappyCodec snappy = new SnappyCodec();
+    snappy.setConf(new Configuration(false));
+    ByteArrayOutputStream whole = new ByteArrayOutputStream();
+    try (OutputStream out = snappy.createOutputStream(whole)) {
+      out.write(Packs.bytes("id,zip\n5,e\n"));
+    }
+    shop.put("orders/whole.snappy", whole.toByteArray());
+    shop.put("orders/cut.snappy", Arrays.copyOf(whole.toByteArray(), whole.size() - 1));
+    shop.put("orders/frame.lz4", Packs.compress("lz4", Packs.bytes("id\n6\n")));
+    shop.put("orders/plain.bz2", "id\n7\n");
+
+    assertHeld(
+        shop.sync(reader("csv", "header: true, mode: PERMISSIVE")),
+        Map.of("cut.snappy", "cut off", "frame.lz4", "a .lz4 file", "plain.bz2", "a .bz2 file"));
+    assertThat(rows("id, zip")).containsExactly("1|a", "2|b", "3|c", "4|d", "5|e");
+  }
+
+  @Test
   void jsonIsUpsertedWithExpressionsAndAFieldWithoutValuesDecidesNoType() {
     String[] settings = {
       reader("json", ""),
       "defaults={mode: upsert, key: id, partition_by: kind, rename: {sort: kind}, where: id > 0, computed: {twice: 2 * id}}"
     };
     shop.put("orders/a.json", "{'id':1,'sort':'a','n':null,'o':{'x':null,'l':[]}}\n{'id':0}");
-    shop.put("orders/b.json", "{'id':2,'sort':'b','n':1.5,'o':{'x':3,'l':[4]}}");
+    shop.put("orders/b.json", "{'id':2,'sort':'b','n':1.5,'o':{'x':3,'l':[4]},'t':'}\\'{'}");
     shop.put("orders/joined.json", "{\"id\":3}{\"id\":4}");
     shop.put("orders/cut.json", "{\"id\":5}\n{\"id\":");
+    shop.put("orders/comma.json", "\ufeff{'id':6,'n':NaN}\n{'id':7},{'id':8}");
 
     assertHeld(
         shop.sync(settings),
-        Map.of("joined.json", "only 1 record", "cut.json", "cannot read the file as json"));
+        Map.of(
+            "joined.json",
+            "only 1 record",
+            "comma.json",
+            "only 2 records",
+            "cut.json",
+            "cannot read the file as json"));
     shop.put("orders/c.json", "{'id':2,'sort':'c','o':{'x':5,'y':'new'}}");
     shop.sync(settings);
 
@@ -122,10 +155,10 @@ class SparkReaderIT {
   @Test
   void aVariantIsStoredAsJson() {
     assumeTrue(Variants.areSupported());
-    shop.put("orders/a.json", "{\"a\":[1,\"x\"]}");
+    shop.put("orders/a.json", "[{\"a\":[1,\"x\"]},{}]");
     shop.sync(reader("json", "singleVariantColumn: id"));
 
-    assertThat(shop.ids()).containsExactly("{\"a\":[1,\"x\"]}");
+    assertThat(shop.ids()).containsExactly("[{\"a\":[1,\"x\"]},{}]");
   }
 
   @Test

@@ -138,7 +138,6 @@ public final class SparkFile implements Serializable {
     return new ParsingOpener() {
       @Override
       public Format.Records parse(OpenFile start, RecordBuilder builder) throws IOException {
-        TextChecks.requireUnpackable(start);
         Frame planned = frame();
         planned.mount().open();
         return new SparkRecords(planned, path, file, source, start, builder);

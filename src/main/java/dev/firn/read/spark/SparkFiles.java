@@ -1,11 +1,16 @@
 package dev.firn.read.spark;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.firn.diagnostics.Failure;
+import dev.firn.format.compress.Codec;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.SourceSettings;
 import dev.firn.read.task.LocalTaskRunner;
 import dev.firn.schema.TargetSchema;
 import dev.firn.source.spi.SourceFile;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.ZoneId;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,6 +23,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.common.DynClasses;
 import org.apache.spark.SparkException;
 import org.apache.spark.sql.DataFrameReader;
@@ -27,6 +34,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plans a DataFrame for each file of a batch, on the driver.
@@ -37,6 +45,10 @@ import org.apache.spark.sql.types.StructType;
 public final class SparkFiles {
   private static final int MOST_THREADS = 16;
   private static final int REMEMBERED_SCHEMAS = 2000;
+  private static final int LONGEST_HEADER = 8192;
+
+  private static final List<String> CHANGE_THE_FIRST_LINE =
+      List.of("comment", "lineSep", "encoding", "charset");
 
   /** Spark 4 has this class, and needs spark-avro only to know it by the name avro. */
   private static final String AVRO = "org.apache.spark.sql.avro.AvroFileFormat";
@@ -148,11 +160,15 @@ public final class SparkFiles {
     if (file.size() == 0) {
       return SparkFile.empty(path);
     }
-    try (SourceStream.Watch watch = SourceStream.watch(file)) {
-      Dataset<Row> rows = load(file, path, reading);
-      SparkFile plan = SparkFile.of(reading.mount(), path, rows, format, watch::wasOpened);
-      watch.rethrowFailure();
-      return plan;
+    try {
+      // This comes before the watch, which must see only what the data source opens.
+      String header = checkStart(file, path, reading.reader());
+      try (SourceStream.Watch watch = SourceStream.watch(file)) {
+        Dataset<Row> rows = load(path, header == null ? file.asListed() : header, reading);
+        SparkFile plan = SparkFile.of(reading.mount(), path, rows, format, watch::wasOpened);
+        watch.rethrowFailure();
+        return plan;
+      }
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
       if (isFailureOfSpark(e)) {
         throw Failure.of(e);
@@ -165,14 +181,19 @@ public final class SparkFiles {
     }
   }
 
-  private Dataset<Row> load(SourceFile file, String path, Reading reading) {
+  /**
+   * Returns a file's DataFrame.
+   *
+   * @param schemaKey is equal for the files that must have the same schema
+   */
+  private Dataset<Row> load(String path, Object schemaKey, Reading reading) {
     ReadSettings.Spark reader = reading.reader();
     DataFrameReader frames =
         spark.get().read().format(reading.provider()).options(reading.options());
     if (!TAKE_A_SCHEMA.contains(reader.format())) {
       return frames.load(path);
     }
-    List<Object> key = List.of(file.asListed(), reader.format(), reading.options());
+    List<Object> key = List.of(schemaKey, reader.format(), reading.options());
     StructType schema = schemas.get(key);
     Dataset<Row> inferred = null;
     if (schema == null) {
@@ -185,6 +206,38 @@ public final class SparkFiles {
             ? GuessedTypes.keepingText(schema, reading.target())
             : schema;
     return inferred != null && wanted.equals(schema) ? inferred : frames.schema(wanted).load(path);
+  }
+
+  /** Checks the compression of a text file, and returns its {@link #lineThatDecidesSchema}. */
+  private @Nullable String checkStart(SourceFile file, String path, ReadSettings.Spark reader)
+      throws IOException {
+    if (!TextChecks.isText(reader.format())) {
+      return null;
+    }
+    Path mounted = new Path(path);
+    try (InputStream in =
+        mounted.getFileSystem(spark.get().sparkContext().hadoopConfiguration()).open(mounted)) {
+      String head = new String(in.readNBytes(LONGEST_HEADER), ISO_8859_1);
+      boolean compressed =
+          TextChecks.requireUnpackable(StringUtils.left(head, Codec.HEAD_SIZE), file.name());
+      return compressed ? null : lineThatDecidesSchema(head, reader);
+    }
+  }
+
+  /**
+   * Returns the first line of a CSV file if Spark would take the schema from that line alone, so
+   * that the files which start with it can share one inference. Returns null otherwise.
+   */
+  private static @Nullable String lineThatDecidesSchema(String head, ReadSettings.Spark reader) {
+    if (!reader.format().equals("csv")
+        || reader.isOn("inferSchema")
+        || reader.isOn("multiLine")
+        || CHANGE_THE_FIRST_LINE.stream().anyMatch(reader.options()::containsKey)) {
+      return null;
+    }
+    String line = head.substring(0, Math.max(0, StringUtils.indexOfAny(head, '\r', '\n')));
+    // Spark skips a blank line.
+    return line.chars().anyMatch(c -> c < 128 && Character.isLetterOrDigit(c)) ? line : null;
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.firn.read.spark;
 
+import static java.io.StreamTokenizer.TT_EOF;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -13,24 +14,23 @@ import dev.firn.job.ReadSettings;
 import dev.firn.source.spi.FileOpener;
 import dev.firn.source.spi.SourceFile;
 import dev.firn.util.Words;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.Reader;
+import java.io.StreamTokenizer;
 import java.io.Writer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import org.apache.commons.lang3.StringUtils;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
-import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.json.JsonFactory;
 
 /** Holds the text files of which Spark would lose or garble a part without any error. */
 record TextChecks(FileOpener source, SourceFile file, OpenFile start) {
@@ -39,46 +39,70 @@ record TextChecks(FileOpener source, SourceFile file, OpenFile start) {
 
   static final String STRICT_MODE = "FAILFAST";
 
-  /** The suffixes by which Hadoop knows a codec. */
-  private static final Set<String> COMPRESSED =
-      Set.of("gz", "bz2", "deflate", "lz4", "snappy", "zst");
+  /** The codecs that Hadoop has, by the suffix from which it tells each. */
+  private static final Map<String, Codec> COMPRESSED =
+      Map.of(
+          "gz", Codec.GZIP,
+          "bz2", Codec.BZIP2,
+          "deflate", Codec.DEFLATE,
+          "lz4", Codec.LZ4,
+          "snappy", Codec.SNAPPY,
+          "zst", Codec.ZSTD);
 
-  private static final JsonFactory JSON = new JsonFactory();
-
-  private static boolean isText(String format) {
+  static boolean isText(String format) {
     return FORMATS.contains(format) || format.equals("text");
   }
 
-  /** Holds a file whose packed bytes Spark would read as if they were text. */
-  static void requireUnpackable(OpenFile start) {
-    if (!isText(requireNonNull(start.settings().spark()).format())) {
-      return;
-    }
-    String suffix = StringUtils.substringAfterLast(start.name(), ".").toLowerCase(Locale.ROOT);
-    Optional<Codec> codec = Codec.detect(start.head(), start.name());
-    if (codec.isPresent() && !COMPRESSED.contains(suffix)) {
+  /**
+   * Holds a file whose packed bytes Spark would read as if they were text, or with the wrong codec.
+   *
+   * @param head the file's first bytes, as Latin-1
+   * @return whether the file is compressed
+   */
+  static boolean requireUnpackable(String head, String name) {
+    String suffix = StringUtils.substringAfterLast(name, ".").toLowerCase(Locale.ROOT);
+    Codec named = COMPRESSED.get(suffix);
+    Codec codec = Codec.detect(head, name).orElse(null);
+    if (codec != null && named == null) {
       throw BadFileException.of(
           "The file is compressed with %s, and Spark decompresses only files whose names end in .gz, .bz2, .deflate, .lz4, .snappy or .zst. Rename or unpack the file, or use firn's reader."
-              .formatted(codec.get().label()));
+              .formatted(codec.label()));
     }
-    if (ZipArchive.startsAsZip(start.head())
-        || TarArchive.startsAsTar(start.head())
-        || start.extension().equals("tar")) {
+    // Hadoop has a block format of its own for these two, which starts with a length.
+    boolean lacksBlocks = (codec == Codec.LZ4 || codec == Codec.SNAPPY) && !head.startsWith("\0");
+    if (codec != named || lacksBlocks) {
+      throw BadFileException.of(
+          "The file is not compressed as Hadoop compresses a .%s file, so Spark cannot read it. Rename or unpack the file, or use firn's reader."
+              .formatted(suffix));
+    }
+    if (ZipArchive.startsAsZip(head)
+        || TarArchive.startsAsTar(head)
+        || OpenFile.extensionOf(name).equals("tar")) {
       throw BadFileException.of(
           "The file is an archive, which Spark does not open. Unpack it, or use firn's reader.");
     }
+    return codec != null;
   }
 
   /**
    * Checks a file that Spark has read to its end. A stream that chooses a lenient mode has accepted
-   * such losses.
+   * the loss of malformed records, but not that of the end of a compressed file.
    *
    * @param sawReplacement whether a value has the character that stands for undecodable bytes
    */
   void requireComplete(long rows, boolean sawReplacement) throws IOException {
     ReadSettings.Spark reader = requireNonNull(start.settings().spark());
-    if (!FORMATS.contains(reader.format())
-        || !reader.options().getOrDefault("mode", STRICT_MODE).equalsIgnoreCase(STRICT_MODE)) {
+    boolean strict =
+        FORMATS.contains(reader.format())
+            && reader.options().getOrDefault("mode", STRICT_MODE).equalsIgnoreCase(STRICT_MODE);
+    boolean countsRecords = strict && !reader.format().equals("csv");
+    if (isText(reader.format()) && !countsRecords && codec().isPresent()) {
+      // Some of Hadoop's codecs take a file that is cut off for a complete one.
+      try (InputStream all = bytes()) {
+        all.transferTo(OutputStream.nullOutputStream());
+      }
+    }
+    if (!strict) {
       return;
     }
     String encoding = reader.options().getOrDefault("encoding", reader.options().get("charset"));
@@ -88,18 +112,20 @@ record TextChecks(FileOpener source, SourceFile file, OpenFile start) {
     }
     if (reader.format().equals("xml")) {
       requireAllXmlRows(rows, reader.options().getOrDefault("rowTag", "ROW"), charset);
-    } else if (reader.format().equals("json") && jsonRecords(charset) > rows) {
+    } else if (reader.format().equals("json") && jsonRecords(reader, charset) > rows) {
       throw BadFileException.of(
           "Spark read only %s of the file, because it reads one value from each line, or one from the whole file if multiLine is true. Correct that option, or use firn's reader."
               .formatted(Words.count(rows, "record")));
     }
   }
 
+  private Optional<Codec> codec() {
+    return Codec.detect(start.head(), start.name());
+  }
+
   private InputStream bytes() {
     InputStream stored = source.read(file, 0);
-    return Codec.detect(start.head(), start.name())
-        .map(codec -> codec.open(stored, start.head()))
-        .orElse(stored);
+    return codec().map(codec -> codec.open(stored, start.head())).orElse(stored);
   }
 
   private void requireDecodable(Charset charset) throws IOException {
@@ -112,19 +138,28 @@ record TextChecks(FileOpener source, SourceFile file, OpenFile start) {
     }
   }
 
-  /** Counts the records, as far as they are standard JSON. Spark's options can allow more. */
-  private long jsonRecords(Charset charset) throws IOException {
+  /**
+   * Counts the outermost objects. A JSON parser would stop at a comma between two of them, or at
+   * the first thing that only Spark's options allow.
+   */
+  private long jsonRecords(ReadSettings.Spark reader, Charset charset) throws IOException {
+    boolean arrayIsOneRow = reader.options().containsKey("singleVariantColumn");
     long records = 0;
-    try (Reader text = new InputStreamReader(bytes(), charset);
-        JsonParser json = JSON.createParser(ObjectReadContext.empty(), text)) {
-      for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
-        if (token == JsonToken.START_OBJECT) {
-          records++;
-          json.skipChildren();
+    try (Reader text = new BufferedReader(new InputStreamReader(bytes(), charset))) {
+      StreamTokenizer tokens = new StreamTokenizer(text);
+      tokens.resetSyntax();
+      tokens.quoteChar('"');
+      tokens.quoteChar('\'');
+      tokens.slashSlashComments(true);
+      tokens.slashStarComments(true);
+      int depth = 0;
+      for (int token = tokens.nextToken(); token != TT_EOF; token = tokens.nextToken()) {
+        if (token == '{' || (token == '[' && arrayIsOneRow)) {
+          records += depth++ == 0 ? 1 : 0;
+        } else if (token == '}' || (token == ']' && arrayIsOneRow)) {
+          depth = Math.max(0, depth - 1);
         }
       }
-    } catch (JacksonException e) {
-      BadFileException.rethrowIfKnown(e);
     }
     return records;
   }
