@@ -64,7 +64,7 @@ public final class IcebergRowOperations implements TableRowOperations {
   @Override
   public WriteOutcome write(
       PinnedTable pinned, Batch batch, CommitHooks hooks, IntConsumer progress) {
-    Optional<String> obstacle = PageWriterSupport.obstacle(pinned.metadata());
+    Optional<String> obstacle = PageWriterSupport.obstacle(pinned.metadata(), spark);
     DataFileWriter chosen = obstacle.isEmpty() ? DataFileWriter.FIRN : DataFileWriter.ICEBERG;
     hooks.writing(chosen, obstacle);
     while (true) {

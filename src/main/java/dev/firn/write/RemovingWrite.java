@@ -76,7 +76,7 @@ final class RemovingWrite {
   private List<DataFile> write(PinnedTable layout, Dataset<Row> rows, boolean clustered) {
     NewDataFiles files = new NewDataFiles(pinned);
     try {
-      if (PageWriterSupport.obstacle(pinned.metadata()).isEmpty()) {
+      if (PageWriterSupport.obstacle(pinned.metadata(), spark).isEmpty()) {
         new PageWrite(spark, layout, new HashSet<>()).stage(rows, clustered, files);
       } else {
         new GuardedSparkWrite(spark).stage(layout, rows, clustered, files);

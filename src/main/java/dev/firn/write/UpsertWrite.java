@@ -106,7 +106,7 @@ record UpsertWrite(
 
   private WriteOutcome insert(Dataset<Row> rows) {
     Dataset<Row> named = columns().toRealNames(rows);
-    return PageWriterSupport.obstacle(pinned.metadata()).isEmpty()
+    return PageWriterSupport.obstacle(pinned.metadata(), spark).isEmpty()
         ? new PageWrite(spark, pinned, new HashSet<>()).run(named, guard, batch.overwrite())
         : new GuardedSparkWrite(spark).write(pinned, guard, named, batch.overwrite());
   }

@@ -12,7 +12,6 @@ import dev.firn.format.tabular.HeaderDetector;
 import dev.firn.format.tabular.NonDataRowDetector;
 import dev.firn.format.tabular.SingleColumnCheck;
 import dev.firn.job.CsvSettings;
-import dev.firn.schema.infer.PlainColumnReader;
 import dev.firn.schema.names.Header;
 import dev.firn.util.Words;
 import java.util.ArrayList;
@@ -175,9 +174,8 @@ final class CsvRecords implements Format.Records {
     builder.startRecord(row.number());
     Cells cells = (Cells) row.cells();
     for (int i = 0, count = Math.min(cells.size(), columns.length); i < count; i++) {
-      if (!cells.isNull(i) && (i < firstPaddingCell || !row.isBlank(i))) {
-        columns[i].chars(
-            PlainColumnReader.Form.TEXT, cells.chars(), cells.start(i), cells.length(i));
+      if (i < firstPaddingCell || !row.isBlank(i)) {
+        cells.putInto(columns[i], i);
       }
     }
     return true;

@@ -27,16 +27,18 @@ public final class PageWriterSupport {
   private PageWriterSupport() {}
 
   /** Returns why the page writer cannot write this table, as words that follow "because". */
-  public static Optional<String> obstacle(TableMetadata table) {
+  public static Optional<String> obstacle(TableMetadata table, SparkNamespace spark) {
+    return obstacle(table, spark.settingNames());
+  }
+
+  static Optional<String> obstacle(TableMetadata table, Set<String> sparkSettings) {
     return Stream.of(
             table.properties().entrySet().stream()
                 .filter(
                     property ->
                         !isObeyed(property.getKey(), property.getValue(), table.properties()))
                 .map(property -> "the table has the property " + property.getKey()),
-            // spark-submit turns each Spark setting into a system property, so Spark need not have
-            // started.
-            System.getProperties().stringPropertyNames().stream()
+            sparkSettings.stream()
                 .filter(PageWriterSupport::changesWriting)
                 .map("Spark has the setting "::concat),
             Stream.of("the table has a sort order").filter(reason -> table.sortOrder().isSorted()),

@@ -9,11 +9,13 @@ import dev.firn.diagnostics.Failure;
 import dev.firn.diagnostics.Libraries;
 import dev.firn.job.SourceSettings;
 import dev.firn.read.BatchReader;
+import dev.firn.read.task.GivenSession;
 import dev.firn.read.task.TaskRunner;
 import dev.firn.util.Proxies;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -33,6 +35,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
+import scala.collection.JavaConverters;
 
 /**
  * Provides a Spark session whose default catalog and namespace are the job's. Spark starts only
@@ -93,6 +96,16 @@ public final class SparkNamespace implements AutoCloseable {
 
   public TaskRunner taskRunner() {
     return TaskRunner.of(engine);
+  }
+
+  /** Returns the names of Spark's settings, among others, without starting Spark. */
+  @SuppressWarnings("deprecation") // JavaConverters is needed for Scala 2.12.
+  public Set<String> settingNames() {
+    // Spark takes its settings from the system properties, which is also how spark-submit passes
+    // them.
+    return engine instanceof GivenSession
+        ? Set.copyOf(JavaConverters.setAsJavaSet(session().conf().getAll().keySet()))
+        : System.getProperties().stringPropertyNames();
   }
 
   /** Returns the bytes of heap that each task of a write may use. */

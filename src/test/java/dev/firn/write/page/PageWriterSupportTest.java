@@ -6,6 +6,7 @@ import dev.firn.testing.Programs;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -74,7 +75,7 @@ class PageWriterSupportTest {
   private static Optional<String> obstacle(Schema schema, Map<String, String> properties) {
     TableMetadata table = table(schema, PartitionSpec.unpartitioned(), SortOrder.unsorted());
     return PageWriterSupport.obstacle(
-        TableMetadata.buildFrom(table).setProperties(properties).build());
+        TableMetadata.buildFrom(table).setProperties(properties).build(), Set.of());
   }
 
   /** Fails when a new version of Iceberg brings a property that nobody has considered. */
@@ -133,9 +134,21 @@ class PageWriterSupportTest {
     SortOrder order = SortOrder.builderFor(SCHEMA).asc("id").build();
     PartitionSpec nested = PartitionSpec.builderFor(SCHEMA).identity("c.inner").build();
 
-    assertThat(PageWriterSupport.obstacle(table(SCHEMA, PartitionSpec.unpartitioned(), order)))
+    assertThat(
+            PageWriterSupport.obstacle(
+                table(SCHEMA, PartitionSpec.unpartitioned(), order), Set.of()))
         .contains("the table has a sort order");
-    assertThat(PageWriterSupport.obstacle(table(SCHEMA, nested, SortOrder.unsorted())))
+    assertThat(PageWriterSupport.obstacle(table(SCHEMA, nested, SortOrder.unsorted()), Set.of()))
         .contains("the table is partitioned by c.inner");
+  }
+
+  @Test
+  void aSparkSettingAboutWritingIsAnObstacle() {
+    TableMetadata table = table(SCHEMA, PartitionSpec.unpartitioned(), SortOrder.unsorted());
+    String codec = "spark.sql.iceberg.compression-codec";
+
+    assertThat(PageWriterSupport.obstacle(table, Set.of("spark.master"))).isEmpty();
+    assertThat(PageWriterSupport.obstacle(table, Set.of("spark.master", codec)))
+        .contains("Spark has the setting " + codec);
   }
 }
