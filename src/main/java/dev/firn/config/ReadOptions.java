@@ -1,5 +1,7 @@
 package dev.firn.config;
 
+import static java.util.Map.entry;
+
 import dev.firn.config.text.VariableSubstitution;
 import dev.firn.config.text.Yaml;
 import dev.firn.config.text.YamlNode;
@@ -34,6 +36,27 @@ public final class ReadOptions {
   private static final List<String> BEFORE_A_COLUMN =
       List.of("types.", "rename.", "null_values.", "date_format.", "log.types.", WIDTHS);
 
+  /** What to use in place of the commonest options of Spark's own readers. */
+  private static final Map<String, String> SPARKS_OPTIONS =
+      Map.ofEntries(
+          entry("header", "csv.header"),
+          entry("sep", "csv.delimiter"),
+          entry("delimiter", "csv.delimiter"),
+          entry("quote", "csv.quote"),
+          entry("escape", "csv.escape"),
+          entry("inferschema", "infer_types"),
+          entry("nullvalue", "null_values"),
+          entry("dateformat", "date_format"),
+          entry("timestampformat", "date_format"),
+          entry("mode", "on_error"),
+          entry("rowtag", "xml.row_tag"),
+          entry("pathglobfilter", "pattern"),
+          entry("modifiedafter", "modified_after"));
+
+  /** Spark's options for what firn always does. */
+  private static final List<String> ALWAYS_ON =
+      List.of("multiline", "recursivefilelookup", "mergeschema");
+
   private ReadOptions() {}
 
   /** Returns a job that has neither source nor destination, and the options as its defaults. */
@@ -50,6 +73,7 @@ public final class ReadOptions {
     for (Map.Entry<String, String> option : new TreeMap<>(options).entrySet()) {
       List<String> path = path(option.getKey());
       String value = option.getValue() == null ? "" : option.getValue();
+      refuseSparksOption(option.getKey());
       refuseSecret(path, value);
       all =
           all.overriddenBy(
@@ -61,7 +85,7 @@ public final class ReadOptions {
     }
     VariableSubstitution substitution = new VariableSubstitution(environment);
     new Section("", all, substitution).allowing(KEYS);
-    // One batch is divided into the same slices each time, so inference proves the later reads'.
+    // With one batch, every action divides large files exactly as inference did and checked.
     Section stream =
         new Section(
             "",
@@ -92,6 +116,18 @@ public final class ReadOptions {
 
   private static String lower(String key) {
     return key.toLowerCase(Locale.ROOT);
+  }
+
+  private static void refuseSparksOption(String key) {
+    String instead = SPARKS_OPTIONS.get(lower(key));
+    if (instead != null || ALWAYS_ON.contains(lower(key))) {
+      throw Failure.userError(
+          "%s: %s is an option of Spark's own readers. %s."
+              .formatted(
+                  ORIGIN,
+                  key,
+                  instead == null ? "Remove it, as firn always reads that way" : "Use " + instead));
+    }
   }
 
   /** Throws if the value is a secret itself, because Spark keeps options in its plans and logs. */

@@ -42,6 +42,10 @@ record GivenSchema(StructType schema) {
       }
     }
     List<String> names = fields().map(field -> ColumnNames.clean(field.name())).toList();
+    if (names.stream().anyMatch(MetadataColumns::isStamped)) {
+      throw Failure.userError(
+          "The schema has one of firn's metadata columns. Remove it: a column such as _source_file can be selected all the same.");
+    }
     if (names.isEmpty() || Set.copyOf(names).size() < names.size()) {
       throw Failure.userError(
           "The schema needs columns whose names differ in more than case and punctuation, but has (%s). Correct it."

@@ -34,8 +34,8 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * Files whose columns have been inferred, as a table for anyone's queries. No commit guard follows
- * such a query, so a file that would be held fails its task.
+ * Files whose columns have been inferred, as a table for a user's queries. Nothing checks the
+ * files' reports after such a query, so a file that a sync would hold fails its task.
  */
 public final class InferredTable implements SupportsRead, SupportsMetadataColumns {
   private final ReadPlan plan;

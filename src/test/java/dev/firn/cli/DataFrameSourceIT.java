@@ -156,8 +156,8 @@ class DataFrameSourceIT extends LocalRun {
     String files = path("s");
     Map.of(
             "csv.delimter", "Did you mean delimiter?",
-            "header", "header is not a known key",
-            "mode", "mode is not a known key",
+            "header", "Use csv.header",
+            "multiLine", "Remove it",
             "where", "where is not a known key",
             "csv.header", "must be true or false",
             "decrypt.passphrase", "as references")
@@ -166,9 +166,14 @@ class DataFrameSourceIT extends LocalRun {
                 assertThatThrownBy(() -> read().option(option, "hunter2").load(files))
                     .hasMessageContaining(message));
     Map.of(
-            "id int, name string", "by name, and not by position",
-            "id smallint", "the files have bigint",
-            "id int, ID int", "names differ")
+            "id int, name string",
+            "by name, and not by position",
+            "id smallint",
+            "the files have bigint",
+            "id int, _source_file string",
+            "metadata columns",
+            "id int, ID int",
+            "names differ")
         .forEach(
             (schema, message) ->
                 assertThatThrownBy(() -> read().schema(schema).load(files))

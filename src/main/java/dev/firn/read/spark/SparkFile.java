@@ -157,7 +157,7 @@ public final class SparkFile implements Serializable {
 
   private Frame frame() {
     if (failure != null) {
-      // A BadFileException is not whole after it has been serialised.
+      // A BadFileException loses some of its fields when it is serialised.
       throw failure instanceof BadFileException bad
           ? new BadFileException(bad.baseReason())
           : failure;

@@ -155,7 +155,9 @@ record TextChecks(FileOpener source, SourceFile file, OpenFile start) {
       int depth = 0;
       for (int token = tokens.nextToken(); token != TT_EOF; token = tokens.nextToken()) {
         if (token == '{' || (token == '[' && arrayIsOneRow)) {
-          records += depth++ == 0 ? 1 : 0;
+          if (depth++ == 0) {
+            records++;
+          }
         } else if (token == '}' || (token == ']' && arrayIsOneRow)) {
           depth = Math.max(0, depth - 1);
         }
