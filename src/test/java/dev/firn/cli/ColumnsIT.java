@@ -107,6 +107,13 @@ class ColumnsIT extends LocalRun {
   }
 
   @Test
+  void aLambdaMayUseAColumnThatNothingElseMentions() {
+    write("s/1.csv", "id,x,step\n1,100,10\n");
+    sync(0, "computed.steps=to_json(transform(array(1, 2), X -> x * step))", "drop_columns=[step]");
+    assertThat(query("select steps from s")).containsExactly("[10,20]");
+  }
+
+  @Test
   void aComputedValueIsNeverRoundedToFit() {
     query("create table s (id bigint, half int)");
     write("s/1.csv", "id\n4\n");

@@ -31,6 +31,9 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.UnresolvedNamedLambdaVariable;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser$;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
@@ -129,10 +132,21 @@ public final class RowExpressions {
   }
 
   private static Stream<String> references(Expression expression) {
-    return expression instanceof UnresolvedAttribute column
-        ? Stream.of(column.nameParts().head())
-        : CatalystProjections.asList(expression.children()).stream()
-            .flatMap(RowExpressions::references);
+    if (expression instanceof UnresolvedAttribute column) {
+      return Stream.of(column.nameParts().head());
+    }
+    // Inside a lambda, the parser cannot tell a column from one of the lambda's arguments.
+    if (expression instanceof UnresolvedNamedLambdaVariable variable) {
+      return Stream.of(variable.nameParts().head());
+    }
+    if (expression instanceof LambdaFunction lambda) {
+      List<NamedExpression> arguments = CatalystProjections.asList(lambda.arguments());
+      return references(lambda.function())
+          .filter(
+              name -> arguments.stream().noneMatch(bound -> bound.name().equalsIgnoreCase(name)));
+    }
+    return CatalystProjections.asList(expression.children()).stream()
+        .flatMap(RowExpressions::references);
   }
 
   /**
