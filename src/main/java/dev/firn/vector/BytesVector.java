@@ -10,8 +10,13 @@ import org.apache.iceberg.types.Type;
  * value may share its bytes. The writer then encodes the value only once.
  */
 public final class BytesVector extends ValueVector {
-  /** A larger array was needed for an unusual value, and is not kept for the next batch. */
-  private static final int LARGEST_KEPT = 8 << 20;
+  private static final int LARGEST_GROWTH = 8 << 20;
+
+  /**
+   * A larger array is given up after a batch that used less than a quarter of it. Otherwise every
+   * column of a wide table would keep an array for the longest values that it has ever had.
+   */
+  private static final int ALWAYS_KEPT = 16 << 10;
 
   /** Shared bytes count once towards a batch's size, but a plain page has them for every row. */
   private static final int LONGEST_SHARED = 1 << 10;
@@ -54,7 +59,7 @@ public final class BytesVector extends ValueVector {
     if (length > bytes.length - used) {
       bytes =
           Arrays.copyOf(
-              bytes, Math.addExact(Math.addExact(used, length), Math.min(used, LARGEST_KEPT)));
+              bytes, Math.addExact(Math.addExact(used, length), Math.min(used, LARGEST_GROWTH)));
     }
     return used;
   }
@@ -134,11 +139,11 @@ public final class BytesVector extends ValueVector {
   @Override
   void reset() {
     super.reset();
-    used = 0;
-    generation++;
-    if (bytes.length > LARGEST_KEPT) {
+    if (bytes.length > LARGEST_GROWTH || (bytes.length > ALWAYS_KEPT && used < bytes.length / 4)) {
       bytes = new byte[0];
     }
+    used = 0;
+    generation++;
   }
 
   @Override

@@ -11,6 +11,7 @@ import org.apache.iceberg.types.Type;
  */
 public final class ListVector extends ValueVector {
   private final List<ValueVector> items;
+  private final int itemBytes;
   private int[] starts;
   private int[] lengths;
   private int itemCount;
@@ -19,6 +20,7 @@ public final class ListVector extends ValueVector {
   ListVector(Type.TypeID typeId, List<ValueVector> items, int capacity) {
     super(typeId, capacity);
     this.items = items;
+    this.itemBytes = items.stream().mapToInt(ValueVector::bytesPerRow).sum();
     this.starts = new int[capacity];
     this.lengths = new int[capacity];
     this.itemCapacity = capacity;
@@ -95,7 +97,7 @@ public final class ListVector extends ValueVector {
 
   @Override
   long variableBytes() {
-    long bytes = (long) itemCount * Long.BYTES;
+    long bytes = (long) itemCount * itemBytes;
     for (ValueVector vector : items) {
       bytes += vector.variableBytes();
     }

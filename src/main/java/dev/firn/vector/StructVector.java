@@ -66,6 +66,11 @@ public final class StructVector extends ValueVector {
   }
 
   @Override
+  int bytesPerRow() {
+    return Math.max(1, fields.stream().mapToInt(ValueVector::bytesPerRow).sum());
+  }
+
+  @Override
   long variableBytes() {
     long bytes = 0;
     for (ValueVector field : fields) {

@@ -101,6 +101,11 @@ public abstract sealed class ValueVector permits LongVector, BytesVector, Struct
     present = Arrays.copyOf(present, capacity);
   }
 
+  /** Returns roughly how many bytes a row takes, even a null one, apart from text and items. */
+  int bytesPerRow() {
+    return Long.BYTES;
+  }
+
   /** Returns how many bytes of text, binary and list items were added since the last reset. */
   long variableBytes() {
     return 0;

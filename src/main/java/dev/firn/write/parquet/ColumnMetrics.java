@@ -70,7 +70,8 @@ final class ColumnMetrics {
   }
 
   /** Widens the bounds to a value. A string is passed as a buffer of its UTF-8. */
-  void addBound(Object value) {
+  void addBound(Object whole) {
+    Object value = whole instanceof ByteBuffer buffer ? neededPart(buffer) : whole;
     if (least == null || order.compare(value, least) < 0) {
       least = value;
     }
@@ -79,13 +80,25 @@ final class ColumnMetrics {
     }
   }
 
+  /**
+   * Returns as much of a value as the manifest's bound depends on. Every open file keeps two bounds
+   * for each column, and whole values of some megabytes would fill the heap.
+   */
+  private ByteBuffer neededPart(ByteBuffer value) {
+    if (mode instanceof MetricsModes.Full && !repeated) {
+      return value;
+    }
+    int characters = mode instanceof MetricsModes.Truncate truncate ? truncate.length() : 0;
+    return ByteBuffer.wrap(ByteBuffers.toByteArray(startOf(value, characters)));
+  }
+
   /** Returns the first characters of a string, or the first bytes of a binary value. */
   ByteBuffer truncateLower(ByteBuffer value, int length) {
     if (value.remaining() <= length) {
       return value;
     }
     return isString()
-        ? toBuffer(UnicodeUtil.truncateStringMin(startOf(value, length), length))
+        ? toBuffer(UnicodeUtil.truncateStringMin(decode(startOf(value, length)), length))
         : ByteBuffers.copy(BinaryUtil.truncateBinaryMin(value, length));
   }
 
@@ -100,19 +113,23 @@ final class ColumnMetrics {
     if (!isString()) {
       return BinaryUtil.truncateBinaryMax(value, length);
     }
-    String bound = UnicodeUtil.truncateStringMax(startOf(value, length), length);
+    String bound = UnicodeUtil.truncateStringMax(decode(startOf(value, length)), length);
     return bound == null ? null : toBuffer(bound);
   }
 
   /**
-   * Decodes enough of a string to have more than {@code characters} whole characters, if it has as
+   * Returns enough of a value to have more than {@code characters} whole characters, if it has as
    * many.
    */
-  private static String startOf(ByteBuffer text, int characters) {
+  private static ByteBuffer startOf(ByteBuffer text, int characters) {
     ByteBuffer start = text.duplicate();
     start.limit(
         (int) Math.min(text.limit(), text.position() + LONGEST_CHARACTER * (characters + 1L)));
-    return UTF_8.decode(start).toString();
+    return start;
+  }
+
+  private static String decode(ByteBuffer text) {
+    return UTF_8.decode(text.duplicate()).toString();
   }
 
   private static ByteBuffer toBuffer(String text) {
@@ -166,6 +183,6 @@ final class ColumnMetrics {
    * plan a filter on the column otherwise.
    */
   private ByteBuffer readable(ByteBuffer bound) {
-    return isString() ? toBuffer(UTF_8.decode(bound.duplicate()).toString()) : bound;
+    return isString() ? toBuffer(decode(bound)) : bound;
   }
 }
