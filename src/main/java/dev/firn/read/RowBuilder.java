@@ -103,8 +103,7 @@ final class RowBuilder {
     set(MetadataColumns.FILE, file.url());
     set(MetadataColumns.VERSION, file.version());
     // A row's id is a hash of the file and the batch, followed by the row's position, so that the
-    // ids of
-    // a file sort in the order of its rows.
+    // ids of a file sort in the order of its rows.
     String hash = DigestUtils.sha256Hex(time + " " + file.url());
     id =
         (hash.substring(0, HASH_DIGITS)

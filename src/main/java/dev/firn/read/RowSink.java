@@ -29,10 +29,4 @@ public interface RowSink<T extends Serializable> extends Serializable {
   }
 
   T consume(Rows rows) throws IOException;
-
-  /**
-   * Closes whatever a deserialised copy of this sink has opened on an executor. This method is not
-   * called on the driver's instance.
-   */
-  default void release() {}
 }

@@ -59,7 +59,7 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
    */
   private boolean batchWillBeRejected;
 
-  /** Whether a file has shown that the table's columns, if they are a guess, will not do. */
+  /** Whether the table's columns are a guess, and a file has failed to confirm it. */
   private boolean guessFailed;
 
   SplitReader(String scanId, ReadPlan plan, Split split, BiConsumer<Integer, SliceReport> reports) {
@@ -151,7 +151,7 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
     FileOpener opener =
         bySpark == null ? prefetcher : bySpark.opener(slice.file(), source, prefetcher);
     SliceReader rows =
-        SliceReader.openWith(
+        SliceReader.open(
             opener, slice, plan.settings(), plan.target(), this::setUp, plan.taskMemory());
     row.startFile(slice.file(), rows.firstId());
     keptRows = 0;

@@ -37,9 +37,4 @@ record SplitTask<T extends Serializable>(String scanId, ReadPlan plan, RowSink<T
       throw new UncheckedIOException(e);
     }
   }
-
-  @Override
-  public void release() {
-    sink.release();
-  }
 }

@@ -3,9 +3,9 @@ package dev.firn.read;
 import java.io.Serializable;
 
 /**
- * Lets a task's writer tell the task's reader that no more rows are wanted, for which Spark has no
- * way. Spark sends a task its reader's and its writer's factories in one piece, so the two share a
- * copy of this object. If they did not, the reader would merely read on.
+ * Lets a task's writer tell the task's reader that no more rows are wanted, which Spark's API does
+ * not offer. Spark serialises the factories of a task's reader and writer together, so the two
+ * share one copy of this object. If they did not, the reader would merely read on.
  */
 public final class StopSignal implements Serializable {
   private transient boolean raised;

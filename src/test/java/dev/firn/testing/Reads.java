@@ -168,7 +168,7 @@ public final class Reads {
     List<SliceReport> reports = new ArrayList<>();
     for (FileSlice slice : slices) {
       SliceReader opened =
-          SliceReader.openWith(
+          SliceReader.open(
               source,
               slice,
               settings,
@@ -320,7 +320,14 @@ public final class Reads {
       RowBatch batch) {
     List<SliceReport> reports = new ArrayList<>();
     for (FileSlice slice : slices) {
-      SliceReader opened = SliceReader.open(source, slice, settings, target, batch, Long.MAX_VALUE);
+      SliceReader opened =
+          SliceReader.open(
+              source,
+              slice,
+              settings,
+              target,
+              file -> file.putPlainValuesInto(batch),
+              Long.MAX_VALUE);
       try (FileRowReader file = opened.rows()) {
         for (Object[] row = file.next(); row != null; row = file.next()) {
           rows.add(Arrays.asList(batch == null ? row.clone() : withPlainValues(row, batch)));

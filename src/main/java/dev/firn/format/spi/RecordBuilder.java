@@ -113,7 +113,10 @@ public final class RecordBuilder {
     formatDependsOnTable = true;
   }
 
-  /** Returns the column for a typed field. Only its type may depend on the table unnoticed. */
+  /**
+   * Returns the table's column for a typed field. If anything but the column's type depends on the
+   * table, a first load takes two passes.
+   */
   TableField fieldFor(String name) {
     decide(schema -> TableField.of(name, schema).withType(null));
     return TableField.of(name, target);
@@ -155,7 +158,10 @@ public final class RecordBuilder {
             new ColumnContext(context.fileUrl(), delimiter, lookahead, context.declaredTypes()));
   }
 
-  /** Returns whether the shadows have so far had just the values that an inference pass would. */
+  /**
+   * Returns whether the {@linkplain ShadowColumns shadows} have so far had exactly the values that
+   * an inference pass would have read.
+   */
   public boolean hasExactShadows() {
     return shadows != null
         && !shadows.diverged

@@ -145,7 +145,8 @@ public final class RecordColumn {
   @Nullable PlainTypedReader plainReaderFor(Type type) {
     PlainTypedReader own = plain == null ? null : plain.forDeclared(type);
     if (own != null && shadow != null) {
-      // A shadow has no shortcut if its type is given, and then need not count the values that fit.
+      // A shadow has no shortcut if the types setting names its column. It then need not count the
+      // values that fit.
       own.alsoCountIn(shadow.plainReaderFor(type));
     }
     return own;

@@ -13,14 +13,12 @@ import dev.firn.source.spi.FileChangedException;
 import dev.firn.source.spi.FileOpener;
 import dev.firn.source.spi.FileUnavailableException;
 import dev.firn.source.spi.SourceFile;
-import dev.firn.vector.RowBatch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the rows of one slice of a file, which is the bytes from {@code start} up to {@code end}. A
@@ -41,22 +39,10 @@ public record SliceReader(
    * Opens a reader on a slice. If the file turns out not to be splittable, the first slice reads
    * the whole file and the other slices are empty.
    *
-   * @param batch where {@link FileRowReader#putPlainValuesInto plain values} go, if anywhere
+   * @param setUp is called with the reader before its first row
    * @param taskMemory the heap that each task has, in bytes
    */
   public static SliceReader open(
-      FileOpener source,
-      FileSlice slice,
-      ReadSettings settings,
-      TargetSchema target,
-      @Nullable RowBatch batch,
-      long taskMemory) {
-    return openWith(
-        source, slice, settings, target, rows -> rows.putPlainValuesInto(batch), taskMemory);
-  }
-
-  /** Does the same, and lets the caller set the reader up before its first row. */
-  public static SliceReader openWith(
       FileOpener source,
       FileSlice slice,
       ReadSettings settings,
@@ -77,7 +63,9 @@ public record SliceReader(
     if (blocks == null) {
       return new SliceReader(rows, 0, share.isFirst() ? size : 0, 0, 0);
     }
-    // The shares have every row group or stripe once, so the slices' nominal bytes stand for them.
+    // Each row group or stripe is in exactly one share, so the slice can report its nominal range
+    // of
+    // bytes, and the driver's check that the slices leave no gap still applies.
     long end = slice.isLast() ? size : slice.next().nominalStart();
     return new SliceReader(rows, slice.nominalStart(), end, blocks.rowsBefore(), 0);
   }

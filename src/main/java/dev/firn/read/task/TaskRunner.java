@@ -19,7 +19,7 @@ public sealed interface TaskRunner permits LocalTaskRunner, SparkTaskRunner {
      * Closes whatever a deserialised copy of this task has opened on an executor. This method is
      * not called on the driver's instance.
      */
-    void release();
+    default void release() {}
   }
 
   /**

@@ -17,11 +17,12 @@ import org.apache.iceberg.types.Types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A shortcut around a {@link ColumnReader}, for values that plainly fit their column. It moves such
- * a value from the parser's buffer into a column vector, or counts it for a new column, with no
- * object in between. It declines every other value, and then changes nothing, so that {@code
- * ColumnReader} remains the only definition of what a value means. {@code PlainValuesTest} holds
- * the two equal.
+ * A shortcut around a {@link ColumnReader}, for <em>plain</em> values: those in the commonest
+ * forms, such as 12.50 or 2026-03-02, that fit their column without any rule. It moves such a value
+ * from the parser's buffer into a column vector, or counts it for a new column, with no object in
+ * between. It declines every other value, and then changes nothing, so that {@code ColumnReader}
+ * remains the only definition of what a value means. {@code PlainValuesTest} checks that the two
+ * agree.
  */
 public final class PlainColumnReader {
   /** The method of {@link ColumnReader} that would otherwise get the value. */
@@ -225,8 +226,9 @@ public final class PlainColumnReader {
   }
 
   /**
-   * Profiles a value as if the table did not exist, and returns true, if the value is plain for
-   * that too. A number or a date is not scanned again.
+   * Profiles a value as if the table did not exist, and returns true. Returns false, and changes
+   * nothing, if the value must go through {@link ColumnReader} for that. A number or a date is not
+   * scanned again.
    *
    * @param leader the same column's shortcut for a table of guessed columns, which has just read
    *     the value
@@ -260,8 +262,8 @@ public final class PlainColumnReader {
   }
 
   /**
-   * Adds a value to a new column's profile. The first value is declined, as it shows that the
-   * column is needed.
+   * Adds a value to a new column's profile. The first value is declined, so that {@link
+   * ColumnReader} records that the table lacks the column.
    */
   private boolean count(Form form, char[] text, int start, int length) {
     if (!profile.hasValueFromText()) {

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * A shortcut around {@link ColumnReader#typed}, for a column whose type in the file is the table's
  * or can be promoted to it. It is to Parquet and ORC what {@link PlainColumnReader} is to text: it
  * stores or counts a value with no object in between, or declines it and changes nothing. {@code
- * PlainTypedValuesTest} holds the two equal.
+ * PlainTypedValuesTest} checks that the two agree.
  */
 public final class PlainTypedReader {
   private static final int LONG_DIGITS = 18;
@@ -103,7 +103,10 @@ public final class PlainTypedReader {
     return keepsValues ? new PlainTypedReader(name, declared, schema, vector, null) : null;
   }
 
-  /** Makes the column's shortcut for a read without the table count every value that this reads. */
+  /**
+   * Counts every value that this reader takes in a second reader too, which profiles the column as
+   * if the table did not exist.
+   */
   public void alsoCountIn(@Nullable PlainTypedReader withoutTable) {
     shadow = withoutTable;
   }

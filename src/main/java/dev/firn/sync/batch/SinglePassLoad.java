@@ -40,9 +40,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The columns are guessed from a sample, and the batch is written to an {@link
  * UnpublishedTable}. The same read makes the reports that an inference pass would make. Before the
- * commit, {@link SchemaEvolution#createTable} gets those reports, and does what it always does. The
- * written rows are committed only if that leads to the very schema that they were read against, so
- * the guess never affects the result.
+ * commit, {@link SchemaEvolution#createTable} gets those reports, and creates the table as it would
+ * after that pass. The written rows are committed only if that leads to exactly the schema that
+ * they were read against, so the guess never affects the result.
  */
 final class SinglePassLoad implements TableRowOperations.CommitHooks {
   private final SchemaEvolution schema;
@@ -83,7 +83,9 @@ final class SinglePassLoad implements TableRowOperations.CommitHooks {
     this.check = new GuessCheck(schema.targetWithoutTable(state.index()));
   }
 
-  /** Returns whether the batch has all pending files, and is large enough to repay a guess. */
+  /**
+   * Returns whether the batch has all pending files, and is large enough for a guess to save time.
+   */
   boolean isWorthTrying() {
     Long least = schema.stream().settings().singlePassFrom();
     files.dropResolved(state);

@@ -52,6 +52,8 @@ public final class PageWrite {
   private final PinnedTable pinned;
   private final Set<String> scatteredTables;
   private final Map<String, String> summary = new HashMap<>();
+
+  /** Whether a task has given up, because its rows must be sorted by partition. */
   private volatile boolean scattered;
 
   /**
@@ -72,7 +74,7 @@ public final class PageWrite {
         guard, overwrite, (files, commit) -> write(scan, files, overwrite, commit));
   }
 
-  /** Does the same for rows that have the table's columns, and are in no useful order. */
+  /** Does the same for rows that have the table's columns, and always sorts them by partition. */
   public WriteOutcome run(Dataset<Row> rows, CommitGuard guard, boolean overwrite) {
     boolean sorted = pinned.metadata().spec().isPartitioned();
     return writeAndCommit(

@@ -88,7 +88,12 @@ class BlockSlicesTest {
     for (int i = 0; i < slices; i++) {
       SliceReader slice =
           SliceReader.open(
-              source.apply(i), new FileSlice(file, i, slices), SETTINGS, TARGET, null, taskMemory);
+              source.apply(i),
+              new FileSlice(file, i, slices),
+              SETTINGS,
+              TARGET,
+              rows -> {},
+              taskMemory);
       try (FileRowReader rows = slice.rows()) {
         int count = 0;
         for (Object[] row = rows.next(); row != null; row = rows.next()) {

@@ -27,9 +27,6 @@ class TaskRunnerIT {
       }
       return failures;
     }
-
-    @Override
-    public void release() {}
   }
 
   /** Throws an error, as many times as its input says. */
@@ -41,9 +38,6 @@ class TaskRunnerIT {
       }
       return failures;
     }
-
-    @Override
-    public void release() {}
   }
 
   @ParameterizedTest
