@@ -17,6 +17,7 @@ import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.jdbc.JdbcClientPool;
 import org.apache.iceberg.jdbc.UncheckedSQLException;
 import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens Iceberg's JDBC catalog in a way that finds the JDBC drivers visible to firn's jar, even
@@ -39,19 +40,30 @@ final class JdbcCatalogs {
     // Loading a driver registers it. Under spark-submit, nothing else looks for drivers in the
     // application's jar.
     ServiceLoader.load(Driver.class, JdbcCatalogs.class.getClassLoader()).forEach(driver -> {});
-    return Failsafe.with(SET_UP_RACE)
-        .get(
-            () -> {
-              JdbcCatalog catalog =
-                  new JdbcCatalog(
-                      null,
-                      Connections::new,
-                      Boolean.parseBoolean(
-                          properties.getOrDefault("jdbc.init-catalog-tables", "true")));
-              catalog.setConf(hadoop);
-              catalog.initialize(name, properties);
-              return catalog;
-            });
+    return Failsafe.with(SET_UP_RACE).get(() -> initialise(name, properties, hadoop));
+  }
+
+  /**
+   * Initialises the catalog on a connection that is then closed. Iceberg 1.10 leaves result sets
+   * open as it looks for its tables. In SQLite they hold a read lock, which blocks the commits of
+   * every other connection and process.
+   */
+  private static Catalog initialise(
+      String name, Map<String, String> properties, Configuration hadoop) throws SQLException {
+    Connections pool = new Connections(properties);
+    JdbcCatalog catalog =
+        new JdbcCatalog(
+            null,
+            unused -> pool,
+            Boolean.parseBoolean(properties.getOrDefault("jdbc.init-catalog-tables", "true")));
+    catalog.setConf(hadoop);
+    try (Connection setUp = pool.newClient()) {
+      pool.setUp = setUp;
+      catalog.initialize(name, properties);
+    } finally {
+      pool.setUp = null;
+    }
+    return catalog;
   }
 
   /**
@@ -63,10 +75,20 @@ final class JdbcCatalogs {
     private final String url;
     private final Properties settings = new Properties();
 
+    /** The connection that serves every request while the catalog is being initialised. */
+    private volatile @Nullable Connection setUp;
+
     Connections(Map<String, String> properties) {
       super(properties.get(CatalogProperties.URI), properties);
       this.url = properties.getOrDefault(CatalogProperties.URI, "");
       settings.putAll(PropertyUtil.propertiesWithPrefix(properties, JdbcCatalog.PROPERTY_PREFIX));
+    }
+
+    @Override
+    public <R> R run(Action<R, Connection, SQLException> action, boolean retry)
+        throws SQLException, InterruptedException {
+      Connection only = setUp;
+      return only == null ? super.run(action, retry) : action.run(only);
     }
 
     @Override

@@ -11,10 +11,13 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.rest.ErrorHandlers;
 import org.apache.iceberg.rest.responses.ErrorResponse;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -57,6 +60,18 @@ class CatalogsTest {
         .isFalse();
     assertThat(CatalogFailures.isRefusal(new RESTException(new IOException("reset"), "Error")))
         .isFalse();
+  }
+
+  @Test
+  void anOpenLocalCatalogDoesNotBlockAnotherOnesWrites(@TempDir Path folder) {
+    Destination local = new Destination.Local(folder, Map.of("jdbc.busy_timeout", "0"));
+    // Only the opening of a database that has the catalog's tables finds rows to leave unread.
+    ((JdbcCatalog) Catalogs.open(local)).close();
+    try (JdbcCatalog one = (JdbcCatalog) Catalogs.open(local);
+        JdbcCatalog other = (JdbcCatalog) Catalogs.open(local)) {
+      other.createNamespace(Namespace.of("n"));
+      assertThat(one.listNamespaces()).containsExactly(Namespace.of("n"));
+    }
   }
 
   @Test
