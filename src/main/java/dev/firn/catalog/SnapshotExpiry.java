@@ -8,9 +8,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.util.PropertyUtil;
 
 /** Removes a table's old snapshots, and the files that no remaining snapshot uses. */
@@ -29,6 +31,8 @@ public final class SnapshotExpiry {
   private static final Duration RECENT_IN_GLUE = Duration.ofMinutes(2);
 
   private static final int MAX_KEPT_IN_GLUE = 100;
+
+  private static final long NO_SNAPSHOT = -1;
 
   private static final String SHARED_FILES =
       "the table has gc.enabled=false, so its files may be shared with other tables";
@@ -126,7 +130,14 @@ public final class SnapshotExpiry {
         || snapshots(table).noneMatch(snapshot -> snapshot.timestampMillis() < oldest)) {
       return 0;
     }
-    table.expireSnapshots().expireOlderThan(oldest).retainLast(minKept).commit();
+    ExpireSnapshots expiry = table.expireSnapshots().expireOlderThan(oldest).retainLast(minKept);
+    if (TableUtil.formatVersion(table) >= 3) {
+      // Iceberg's incremental clean-up deletes a Puffin file once any one of its deletion vectors
+      // is superseded, which makes the table unreadable. Naming a snapshot is the only public way
+      // to choose the other clean-up, which keeps every file that a remaining snapshot uses.
+      expiry.expireSnapshotId(NO_SNAPSHOT);
+    }
+    expiry.commit();
     snapshots(table).map(Snapshot::snapshotId).forEach(before::remove);
     return before.size();
   }

@@ -157,7 +157,7 @@ final class OperationTrial {
 
   /**
    * Removes one of the table's two rows. Both rows are in the same data file, so the removal
-   * rewrites that file, as an upsert would.
+   * rewrites that file, as an upsert does under copy-on-write.
    */
   private void merge() {
     PinnedTable pinned = table.pin();

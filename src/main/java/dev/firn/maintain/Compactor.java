@@ -247,6 +247,8 @@ public final class Compactor {
       refusedTables.add(name);
       throw refusal.get();
     }
+    // The rows are right either way, so a catalog that refuses this commit is no failure.
+    CatalogRefusal.catchFrom(() -> withRetries(name, DanglingDeletes::remove));
     return data.committedSoFar();
   }
 

@@ -223,6 +223,46 @@ class UpsertModesIT extends LocalRun {
   }
 
   @Test
+  void maintenanceKeepsTheDeletesThatApplyAndRemovesTheOthers() {
+    String streams =
+        "--set=streams={s: {table_properties: {format-version: 3, write.delete.mode: merge-on-read}}, two: {table_properties: {%s}}}"
+            .formatted(ON_READ);
+    String upsert = "--set=defaults={mode: upsert, key: id, partition_by: [p]}";
+    for (String stream : List.of("s", "two")) {
+      write(stream + "/1.csv", "id,p,v\n1,1,1\n2,1,1\n3,1,1\n4,2,1\n5,2,1\n6,3,1\n7,3,1\n8,3,1\n");
+    }
+    firn("sync", streams, upsert).expect(0);
+    // Spark puts these deletion vectors into one Puffin file. The upsert supersedes two of them.
+    query("delete from s where id in (1, 4, 6)");
+    for (String stream : List.of("s", "two")) {
+      write(stream + "/2.csv", "id,p,v\n2,1,2\n7,3,2\n");
+    }
+    firn("sync", streams, upsert).expect(0);
+    assertThat(query("select file_path from firn.firn.s.delete_files")).doesNotHaveDuplicates();
+
+    firn("compact", streams, upsert, "--where=p = 1", "--expire-snapshots=0s").expect(0);
+
+    assertThat(query("select id, v from s"))
+        .containsExactlyInAnyOrder("2|2", "3|1", "5|1", "7|2", "8|1");
+    assertThat(query("select count(*), sum(v) from two")).containsExactly("8|10");
+    assertThat(
+            query(
+                "select 's', partition.p from firn.firn.s.delete_files union all select 'two', partition.p from firn.firn.two.delete_files"))
+        .containsExactlyInAnyOrder("s|2", "s|3", "two|3");
+  }
+
+  @Test
+  void aColumnThatHidesTheRowsPositionsIsRefused() {
+    write("s/1.csv", "id\n1\n2\n");
+    sync(0);
+    query("alter table s add column _POS bigint");
+    write("s/2.csv", "id\n2\n");
+
+    assertThat(firn("sync", "--set=defaults={mode: upsert, key: id}").expect(2).err())
+        .contains("has a column named _pos");
+  }
+
+  @Test
   void zerosAreOneKeyAndSoAreNans() {
     String[] settings = {"mode=upsert", "key=k", "partition_by=[k]"};
     double[][] keys = {{0d, Double.NaN, 1}, {-0d, Double.longBitsToDouble(0x7ff8000000000001L)}};

@@ -72,8 +72,7 @@ public final class NewDataFiles {
   public void delete() {
     files.forEach(file -> delete(io, file.location()));
     files.clear();
-    // Several deletion vectors can be in one file.
-    deleteFiles.stream().map(DeleteFile::location).distinct().forEach(file -> delete(io, file));
+    deleteFiles.forEach(file -> delete(io, file.location()));
     deleteFiles.clear();
   }
 

@@ -58,8 +58,18 @@ record DeleteFileWriter(Table table, boolean vectors)
 
   @Override
   public Result process(List<FileRows> files) throws IOException {
+    Result result = new Result(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    // Each deletion vector gets a Puffin file of its own. Another tool that expires snapshots with
+    // Iceberg's Java API would delete a shared file once any one of its vectors is superseded.
+    for (List<FileRows> together :
+        vectors ? files.stream().map(List::of).toList() : List.of(files)) {
+      write(together, result);
+    }
+    return result;
+  }
+
+  private void write(List<FileRows> files, Result result) throws IOException {
     Map<String, PositionDeleteIndex> earlier = new HashMap<>();
-    List<String> emptied = new ArrayList<>();
     PositionDelete<Void> delete = PositionDelete.create();
     PartitioningWriter<PositionDelete<Void>, DeleteWriteResult> writer = newWriter(earlier);
     try (writer) {
@@ -68,7 +78,7 @@ record DeleteFileWriter(Table table, boolean vectors)
         long deleted =
             rows.positions().getLongCardinality() + (before == null ? 0 : before.cardinality());
         if (deleted == rows.file().file().recordCount()) {
-          emptied.add(rows.location());
+          result.emptied().add(rows.location());
           continue;
         }
         if (before != null) {
@@ -80,9 +90,8 @@ record DeleteFileWriter(Table table, boolean vectors)
         }
       }
     }
-    DeleteWriteResult result = writer.result();
-    return new Result(
-        List.copyOf(result.deleteFiles()), List.copyOf(result.rewrittenDeleteFiles()), emptied);
+    result.written().addAll(writer.result().deleteFiles());
+    result.superseded().addAll(writer.result().rewrittenDeleteFiles());
   }
 
   /**

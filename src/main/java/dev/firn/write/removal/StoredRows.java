@@ -1,6 +1,7 @@
 package dev.firn.write.removal;
 
 import dev.firn.catalog.DataFiles;
+import dev.firn.diagnostics.Failure;
 import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.spark.NarrowedTable;
 import dev.firn.write.spark.SparkNamespace;
@@ -42,6 +43,8 @@ public record StoredRows(SparkNamespace spark, PinnedTable pinned) {
    * Runs an action on the rows of these data files, except those that delete files have deleted.
    */
   public <T> T read(List<FileScanTask> files, Function<Dataset<Row>, T> action) {
+    requireNoColumnNamed(MetadataColumns.FILE_PATH.name());
+    requireNoColumnNamed(MetadataColumns.ROW_POSITION.name());
     return spark.withBoundedTable(
         // The action may write to the table, which then needs the real name.
         "firn_stored_" + UUID.randomUUID().toString().replace("-", ""),
@@ -53,6 +56,15 @@ public record StoredRows(SparkNamespace spark, PinnedTable pinned) {
                     .read()
                     .option(SparkReadOptions.SPLIT_SIZE, bytesPerTask(files))
                     .table(table)));
+  }
+
+  /** Refuses a column that Spark would read in place of Iceberg's metadata column of that name. */
+  private void requireNoColumnNamed(String name) {
+    if (pinned.hasColumn(name)) {
+      throw Failure.userError(
+          "The table %s has a column named %s, which hides the Iceberg metadata column by which firn finds the rows to remove. Rename the column in the table."
+              .formatted(pinned.name(), name));
+    }
   }
 
   /**
