@@ -46,6 +46,7 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
   private final @Nullable BatchScan scanInThisJvm;
   private final RowBatch batch;
   private final int[] keyPositions;
+  private final List<RequiredFields> requiredFields;
   private @Nullable SliceReader current;
 
   private long keptRows;
@@ -71,6 +72,7 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
     this.row = new RowBuilder(plan);
     this.batch = row.batch();
     this.keyPositions = plan.keyPositions();
+    this.requiredFields = RequiredFields.inside(plan.columns(), row.output());
     this.source = Sources.open(plan.source());
     boolean remote = !(plan.source() instanceof SourceSettings.Folder);
     this.prefetcher =
@@ -185,7 +187,7 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
       return false;
     }
     try {
-      return row.compute() && hasKey(file);
+      return row.compute() && hasKey(file) && hasRequiredFields(file);
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
 
       file.reject(
@@ -206,6 +208,21 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
             column,
             "This row has no value in %s, which is part of the key (mode: upsert). Fix the file, or leave such rows out with the where setting."
                 .formatted(column));
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Returns whether the row has every required nested field. If not, holds the file. */
+  private boolean hasRequiredFields(FileRowReader file) {
+    for (RequiredFields column : requiredFields) {
+      String missing = column.findNull(batch.size());
+      if (missing != null) {
+        file.reject(
+            column.path(),
+            "The row has no value for %s, which the table requires. Fix the file, or make the field optional."
+                .formatted(missing));
         return false;
       }
     }

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.firn.testing.Json;
+import dev.firn.testing.ParquetFiles;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.parquet.example.data.Group;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -111,6 +113,34 @@ class ColumnsIT extends LocalRun {
     write("s/1.csv", "id,x,step\n1,100,10\n");
     sync(0, "computed.steps=to_json(transform(array(1, 2), X -> x * step))", "drop_columns=[step]");
     assertThat(query("select steps from s")).containsExactly("[10,20]");
+  }
+
+  @Test
+  void aNullInARequiredNestedFieldHoldsItsFile() {
+    query("create table s (n bigint, items array<struct<qty: bigint not null>>)");
+    write("s/1.parquet", itemsWithNullAt(-1));
+    write("s/2.parquet", itemsWithNullAt(2));
+    Map<String, Object> held = Json.objects(sync(3).get("held")).get(0);
+    assertThat(held.toString()).contains("2.parquet", "line=3", "items.element.qty");
+    assertThat(query("select size(items) from s where n > 0")).containsExactly("2", "2");
+  }
+
+  /** Returns three rows. The first has no list, and the others have a null item and a struct. */
+  private static byte[] itemsWithNullAt(int badRow) {
+    return ParquetFiles.of(
+        "required int64 n; optional group items (LIST) { repeated group list { optional group element { optional int64 qty; } } }",
+        3,
+        (row, i) -> {
+          row.append("n", (long) i);
+          if (i > 0) {
+            Group items = row.addGroup("items");
+            items.addGroup("list");
+            Group item = items.addGroup("list").addGroup("element");
+            if (i != badRow) {
+              item.append("qty", 1L);
+            }
+          }
+        });
   }
 
   @Test
