@@ -129,8 +129,8 @@ public final class BatchScan implements AutoCloseable {
     return taskRunner instanceof LocalTaskRunner && !needsSparkSql();
   }
 
-  public boolean isOneTask() {
-    return splits.size() == 1;
+  public int tasks() {
+    return splits.size();
   }
 
   /**

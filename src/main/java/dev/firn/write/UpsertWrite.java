@@ -36,7 +36,7 @@ record UpsertWrite(
                   new UpsertResolver(columns(), compared, batch.history().files(), tombstones);
               // Spark need not shuffle rows that it knows to be in one partition.
               Dataset<Row> read =
-                  scan.isOneTask() && !startsEmpty() ? scan.rows().coalesce(1) : scan.rows();
+                  scan.tasks() == 1 && !startsEmpty() ? scan.rows().coalesce(1) : scan.rows();
               Dataset<Row> rows = resolver.markNewest(columns().toPositional(read), batch);
               return upsert.deleteWhen() == null
                   ? writeWithoutDeletes(resolver, compared, rows)

@@ -56,6 +56,9 @@ public final class PageWrite {
   /** Whether a task has given up, because its rows must be sorted by partition. */
   private volatile boolean scattered;
 
+  /** The number of tasks that write, if it is known. */
+  private int tasks;
+
   /**
    * Prepares a write to a table that {@link PageWriterSupport} allows.
    *
@@ -124,6 +127,7 @@ public final class PageWrite {
   }
 
   private void write(BatchScan scan, NewDataFiles files, boolean overwrite, Runnable commit) {
+    tasks = scan.tasks();
     if (!mustSort()) {
       if (scan.runsWithoutSpark()) {
         scan.writeTo(new PageSink(settings(false)), output -> collect(output, files));
@@ -198,7 +202,8 @@ public final class PageWrite {
         sorted
             ? FEWEST_OPEN_FILES
             : Math.max(
-                FEWEST_OPEN_FILES, Math.min(buffers.openFiles(), MOST_FILES / capacity.tasks()));
+                FEWEST_OPEN_FILES,
+                Math.min(buffers.openFiles(), MOST_FILES / Math.max(tasks, capacity.tasks())));
     return new DataFileSettings(
         pinned.table().io(),
         new BoundedTable(pinned.table(), capacity.taskMemory(), false).locationProvider(),
