@@ -104,6 +104,7 @@ public final class Main {
     try (LazySparkSession spark = new LazySparkSession()) {
       if (submitted) {
         Logging.maskClusterLogs(console);
+        spark.prepare();
       } else {
         Logging.silence();
       }

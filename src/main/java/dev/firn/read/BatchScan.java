@@ -15,13 +15,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -65,7 +64,7 @@ public final class BatchScan implements AutoCloseable {
   private final BitSet finished = new BitSet();
   private final ReportAccumulator reports = new ReportAccumulator(this::markFinished);
   private final RereadCheck rereadCheck = new RereadCheck();
-  private final StopSignal stopSignal = new StopSignal();
+  private final TaskLink link = new TaskLink();
   private @Nullable Map<SourceFile, Optional<FileReport>> reportsByFile;
   private @Nullable GuessCheck guess;
   private volatile boolean guessFailed;
@@ -102,6 +101,22 @@ public final class BatchScan implements AutoCloseable {
    * DataFrame is not cached, so each action on it reads the files again.
    */
   public Dataset<Row> rows() {
+    return dataFrame(false);
+  }
+
+  /**
+   * Does the same, with a key in place of the {@link #perFileColumns}. Only the task that has read
+   * a row can look its key up, in the {@link #link}.
+   */
+  public Dataset<Row> keyedRows() {
+    return dataFrame(true);
+  }
+
+  public Set<Integer> perFileColumns() {
+    return PerFileColumns.ids(plan);
+  }
+
+  private Dataset<Row> dataFrame(boolean keyed) {
     if (!reports.isRegistered()) {
       spark.get().sparkContext().register(reports);
     }
@@ -110,15 +125,13 @@ public final class BatchScan implements AutoCloseable {
         .read()
         .format(FileDataSource.class.getName())
         .option(FileDataSource.SCAN_ID, id)
+        .option(FileDataSource.KEYED, keyed)
         .load();
   }
 
-  /**
-   * Returns the signal with which the writer of a task of {@link #rows} can stop that task's
-   * reader.
-   */
-  public StopSignal stopSignal() {
-    return stopSignal;
+  /** Returns the link to the readers of this scan's DataFrames, for the writers of their rows. */
+  public TaskLink link() {
+    return link;
   }
 
   /**
@@ -256,16 +269,13 @@ public final class BatchScan implements AutoCloseable {
   }
 
   /** Returns the table that {@link FileDataSource} hands to Spark for this scan. */
-  FileScan asSparkTable() {
-    // Every column is declared nullable so that Spark checks required columns for nulls. Otherwise
-    // Spark would write a zero in place of a null.
-    var schema = SparkSchemaUtil.convert(new Schema(plan.columns())).asNullable();
-    // Iceberg's writer for Spark cannot be told to start a new data file, but each task starts one.
+  FileScan asSparkTable(boolean keyed) {
+    // A writer under Spark cannot be told to start a new data file, but each task starts one.
     List<Split> partitions = splits.stream().flatMap(split -> split.byGroup().stream()).toList();
-    return new FileScan(
-        schema,
-        partitions,
-        new ColumnarReaders(id, plan, schema, reports, rereadCheck, stopSignal));
+    ColumnarReaders readers =
+        new ColumnarReaders(
+            id, plan, keyed ? perFileColumns() : Set.of(), reports, rereadCheck, link);
+    return new FileScan(readers.schema(), partitions, readers);
   }
 
   /**

@@ -1,10 +1,15 @@
 package dev.firn.read;
 
 import dev.firn.read.columnar.SparkVector;
+import dev.firn.read.columnar.Variants;
+import dev.firn.vector.RowBatch;
 import dev.firn.vector.ValueVector;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
+import java.util.Set;
+import java.util.function.IntSupplier;
+import org.apache.iceberg.types.Types;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
@@ -15,14 +20,16 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 /**
  * Creates the readers when a batch is read as a DataFrame. Spark serialises this factory for the
  * tasks, so each task gets its own copy of the last three components.
+ *
+ * @param keyed the field ids of the {@link PerFileColumns} that a key replaces
  */
 record ColumnarReaders(
     String scanId,
     ReadPlan plan,
-    StructType schema,
+    Set<Integer> keyed,
     ReportAccumulator reports,
     RereadCheck rereadCheck,
-    StopSignal stop)
+    TaskLink link)
     implements PartitionReaderFactory {
   @Override
   public boolean supportColumnarReads(InputPartition split) {
@@ -45,17 +52,45 @@ record ColumnarReaders(
               rereadCheck.requireSame(position, report);
               reports.add(Map.entry(position, report));
             });
-    return batchesOf(rows, schema, rows.vectors(), stop::isRaised);
+    List<ValueVector> vectors = new ArrayList<>();
+    for (int i = 0; i < plan.columns().size(); i++) {
+      if (!keyed.contains(plan.columns().get(i).fieldId())) {
+        vectors.add(rows.vectors().get(i));
+      }
+    }
+    if (keyed.isEmpty()) {
+      return batchesOf(rows, schema(), vectors, () -> link.isStopped() ? 0 : rows.next());
+    }
+    RowBatch key = RowBatch.of(List.of(Types.IntegerType.get()), Variants::encode);
+    vectors.add(key.vector(0));
+    return batchesOf(
+        rows,
+        schema(),
+        vectors,
+        () -> {
+          int count = link.isStopped() ? 0 : rows.next();
+          key.setConstant(0, rows.slicePosition());
+          link.addFile(rows.slicePosition(), rows.fileValues());
+          return count;
+        });
   }
 
-  /** Returns a reader that shows some of the vectors of {@code rows} to Spark, and closes it. */
+  StructType schema() {
+    return PerFileColumns.rowSchema(plan.columns(), keyed);
+  }
+
+  /**
+   * Returns a reader that shows vectors to Spark, and closes {@code rows}.
+   *
+   * @param next fills the vectors with the next rows, and returns their number
+   */
   static PartitionReader<ColumnarBatch> batchesOf(
-      SplitReader rows, StructType schema, List<ValueVector> vectors, BooleanSupplier stopped) {
+      SplitReader rows, StructType schema, List<ValueVector> vectors, IntSupplier next) {
     ColumnarBatch batch = SparkVector.batchOf(schema, vectors);
     return new PartitionReader<>() {
       @Override
       public boolean next() {
-        batch.setNumRows(stopped.getAsBoolean() ? 0 : rows.next());
+        batch.setNumRows(next.getAsInt());
         return batch.numRows() > 0;
       }
 

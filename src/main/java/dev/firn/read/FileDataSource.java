@@ -17,6 +17,9 @@ public final class FileDataSource implements TableProvider {
   /** The option whose value is the id of the {@link BatchScan} to read. */
   static final String SCAN_ID = "scanId";
 
+  /** The option that asks for {@link BatchScan#keyedRows}. */
+  static final String KEYED = "keyed";
+
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
     return scan(options).schema();
@@ -28,6 +31,8 @@ public final class FileDataSource implements TableProvider {
   }
 
   private static FileScan scan(Map<String, String> options) {
-    return BatchScan.find(requireNonNull(options.get(SCAN_ID))).orElseThrow().asSparkTable();
+    return BatchScan.find(requireNonNull(options.get(SCAN_ID)))
+        .orElseThrow()
+        .asSparkTable(Boolean.parseBoolean(options.get(KEYED)));
   }
 }

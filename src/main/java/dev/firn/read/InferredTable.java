@@ -167,7 +167,7 @@ public final class InferredTable implements SupportsRead, SupportsMetadataColumn
                   requireComplete(
                       split.slices().get(position - split.firstPosition()).file(), slice.report()));
       return ColumnarReaders.batchesOf(
-          rows, schema, positions.stream().map(rows.vectors()::get).toList(), () -> false);
+          rows, schema, positions.stream().map(rows.vectors()::get).toList(), rows::next);
     }
 
     private static void requireComplete(SourceFile file, FileReport report) {

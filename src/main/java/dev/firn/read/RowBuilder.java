@@ -41,12 +41,13 @@ final class RowBuilder {
   private static final int POSITION_DIGITS = 12;
 
   private final TargetSchema target;
-  private final BatchStamp stamp;
+  private final ReadPlan plan;
   private final RowBatch batch;
   private final List<ValueVector> output;
   private final @Nullable BytesVector ids;
   private final @Nullable Expressions expressions;
   private byte[] id = {};
+  private Map<Integer, Object> fileValues = Map.of();
 
   /** A task's copy of the stream's expressions, and the view through which they read the batch. */
   private record Expressions(
@@ -54,7 +55,7 @@ final class RowBuilder {
 
   RowBuilder(ReadPlan plan) {
     this.target = plan.target();
-    this.stamp = plan.stamp();
+    this.plan = plan;
     RowProgram program = plan.program();
     List<NestedField> columns = new ArrayList<>(target.columns());
     columns.addAll(program == null ? List.of() : program.computedColumns());
@@ -95,28 +96,25 @@ final class RowBuilder {
    * @param firstId the number from which the ids in this task's part of the file count up
    */
   void startFile(SourceFile file, long firstId) {
-    long time = Micros.of(stamp.time());
-    set(MetadataColumns.OPERATION, stamp.firstSync() ? "r" : "u");
-    set(MetadataColumns.BATCH, time);
-    set(MetadataColumns.CDC_TIME, time);
-    set(MetadataColumns.FILE_TIME, MetadataColumns.fileTime(file.modified()));
-    set(MetadataColumns.FILE, file.url());
-    set(MetadataColumns.VERSION, file.version());
+    fileValues = PerFileColumns.values(plan, file);
+    for (int i = 0; i < target.columns().size(); i++) {
+      Object value = fileValues.get(target.columns().get(i).fieldId());
+      if (value != null) {
+        batch.setConstant(i, value);
+      }
+    }
     // A row's id is a hash of the file and the batch, followed by the row's position, so that the
     // ids of a file sort in the order of its rows.
-    String hash = DigestUtils.sha256Hex(time + " " + file.url());
+    String hash = DigestUtils.sha256Hex(Micros.of(plan.stamp().time()) + " " + file.url());
     id =
         (hash.substring(0, HASH_DIGITS)
                 + StringUtils.leftPad(Long.toHexString(firstId), POSITION_DIGITS, '0'))
             .getBytes(UTF_8);
   }
 
-  private void set(String column, Object value) {
-    int at = target.position(column);
-    // During type inference, the table and its columns may not exist yet.
-    if (at >= 0) {
-      batch.setConstant(at, value);
-    }
+  /** Returns the values of the current file's {@link PerFileColumns}. */
+  Map<Integer, Object> fileValues() {
+    return fileValues;
   }
 
   /** Adds the record's other values to the batch's current row, and gives the row the next id. */

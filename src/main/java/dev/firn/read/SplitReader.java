@@ -16,6 +16,7 @@ import dev.firn.source.spi.Source;
 import dev.firn.vector.RowBatch;
 import dev.firn.vector.ValueVector;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
 import org.apache.commons.io.FileUtils;
@@ -52,6 +53,7 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
   private long keptRows;
   private int finishedSlices;
   private int group;
+  private int slicePosition;
 
   /**
    * Whether a file has turned out to be bad or not to fit the table's schema, so that the batch
@@ -156,6 +158,7 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
         SliceReader.open(
             opener, slice, plan.settings(), plan.target(), this::setUp, plan.taskMemory());
     row.startFile(slice.file(), rows.firstId());
+    slicePosition = split.firstPosition() + finishedSlices;
     keptRows = 0;
     if (split.groupStarts().contains(finishedSlices)) {
       group++;
@@ -277,6 +280,15 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
   @Override
   public List<ValueVector> vectors() {
     return row.output();
+  }
+
+  /** Returns the position in the batch of the slice that the current rows come from. */
+  int slicePosition() {
+    return slicePosition;
+  }
+
+  Map<Integer, Object> fileValues() {
+    return row.fileValues();
   }
 
   @Override

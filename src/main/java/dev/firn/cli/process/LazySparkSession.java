@@ -3,9 +3,11 @@ package dev.firn.cli.process;
 import dev.firn.diagnostics.Failure;
 import dev.firn.diagnostics.Memory;
 import dev.firn.read.task.TaskCapacity;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,15 @@ public final class LazySparkSession implements Supplier<SparkSession>, AutoClose
   private static final long MIN_HEAP_BYTES = 450L << 20;
 
   private @Nullable SparkSession spark;
+  private @Nullable CompletableFuture<?> prepared;
+
+  /** Begins to load Spark's classes in the background, without starting Spark. */
+  public synchronized CompletableFuture<?> prepare() {
+    if (prepared == null) {
+      prepared = WarmUp.start(WarmUp::sessionBuilder);
+    }
+    return prepared;
+  }
 
   @Override
   public synchronized SparkSession get() {
@@ -31,7 +42,19 @@ public final class LazySparkSession implements Supplier<SparkSession>, AutoClose
             "This command needs Spark, which does not start in a heap of %d MB. Give firn %s."
                 .formatted(Memory.heap() >> 20, Memory.ADVICE));
       }
-      spark = SparkSession.builder().config(settings()).getOrCreate();
+      SparkConf settings = settings();
+      CompletableFuture<?> before = prepare();
+      CompletableFuture<?> sql =
+          WarmUp.start(
+              () -> {
+                before.join();
+                WarmUp.sparkSql();
+              });
+      SparkContext.getOrCreate(settings);
+      // Two threads that initialise Spark SQL's classes at once could deadlock.
+      sql.join();
+      WarmUp.start(WarmUp::icebergWriters);
+      spark = SparkSession.builder().config(settings).getOrCreate();
     }
     return spark;
   }

@@ -6,6 +6,7 @@ import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
@@ -20,30 +21,30 @@ import org.jspecify.annotations.Nullable;
 final class Cells extends AbstractList<@Nullable String> implements RandomAccess {
   private static final int NULL = -1;
   private static final int STRING = -2;
+  private static final int FIRST_CHARS = 128;
+  private static final int FIRST_CELLS = 8;
+  private static final int MOST_CHARS = 128 << 10;
 
-  private final char[] chars;
-  private final List<String> strings;
+  private final List<String> strings = new ArrayList<>();
+  private char[] chars = new char[FIRST_CHARS];
+  private int used;
 
   /**
    * For each cell its start and its length. In place of a length there may be {@link #NULL}, or
    * {@link #STRING} after an index into {@code strings}.
    */
-  private final int[] ranges;
+  private int[] ranges = new int[2 * FIRST_CELLS];
 
-  private Cells(char[] chars, List<String> strings, int[] ranges) {
-    this.chars = chars;
-    this.strings = strings;
-    this.ranges = ranges;
-  }
+  private int size;
 
   @Override
   public int size() {
-    return ranges.length / 2;
+    return size;
   }
 
   @Override
   public @Nullable String get(int cell) {
-    return switch (length(cell)) {
+    return switch (length(Objects.checkIndex(cell, size))) {
       case NULL -> null;
       case STRING -> strings.get(start(cell));
       default -> new String(chars, start(cell), length(cell));
@@ -75,76 +76,36 @@ final class Cells extends AbstractList<@Nullable String> implements RandomAccess
     return length(cell) > 0 ? chars[start(cell)] : ' ';
   }
 
-  /**
-   * Collects the cells of one row after another. Consecutive rows share an array, which is never
-   * overwritten.
-   */
-  static final class Builder {
-    private static final int FIRST_CHARS = 1 << 10;
-    private static final int USUAL_CHARS = 32 << 10;
-    private static final int MOST_CHARS_OF_ROW = 128 << 10;
+  @Override
+  public void clear() {
+    used = 0;
+    size = 0;
+    strings.clear();
+  }
 
-    private final List<String> strings = new ArrayList<>();
-    private char[] chars = new char[FIRST_CHARS];
-    private int rowStart;
-    private int used;
-    private int[] ranges = new int[32];
-    private int size;
+  void addNull() {
+    addRange(used, NULL);
+  }
 
-    void startRow() {
-      rowStart = used;
-      size = 0;
-      strings.clear();
-    }
-
-    int size() {
-      return size;
-    }
-
-    void addNull() {
-      addRange(used, NULL);
-    }
-
-    void add(char[] text, int start, int length) {
-      if (length > chars.length - used) {
-        if (length > MOST_CHARS_OF_ROW - (used - rowStart)) {
-          addRange(strings.size(), STRING);
-          strings.add(new String(text, start, length));
-          return;
-        }
-        moveRow(length);
+  void addChars(char[] text, int start, int length) {
+    if (length > chars.length - used) {
+      if (length > MOST_CHARS - used) {
+        addRange(strings.size(), STRING);
+        strings.add(new String(text, start, length));
+        return;
       }
-      System.arraycopy(text, start, chars, used, length);
-      addRange(used, length);
-      used += length;
+      chars = Arrays.copyOf(chars, Math.min(MOST_CHARS, 2 * (used + length)));
     }
+    System.arraycopy(text, start, chars, used, length);
+    addRange(used, length);
+    used += length;
+  }
 
-    private void addRange(int start, int length) {
-      if (2 * size == ranges.length) {
-        ranges = Arrays.copyOf(ranges, 2 * ranges.length);
-      }
-      ranges[2 * size] = start;
-      ranges[2 * size++ + 1] = length;
+  private void addRange(int start, int length) {
+    if (2 * size == ranges.length) {
+      ranges = Arrays.copyOf(ranges, 2 * ranges.length);
     }
-
-    /** Moves the current row to a new array that has room for this many more characters. */
-    private void moveRow(int more) {
-      int kept = used - rowStart;
-      char[] moved = new char[Math.max(2 * kept + more, Math.min(USUAL_CHARS, 2 * chars.length))];
-      System.arraycopy(chars, rowStart, moved, 0, kept);
-      for (int cell = 0; cell < size; cell++) {
-        ranges[2 * cell] -= ranges[2 * cell + 1] == STRING ? 0 : rowStart;
-      }
-      chars = moved;
-      rowStart = 0;
-      used = kept;
-    }
-
-    Cells build() {
-      return new Cells(
-          chars,
-          strings.isEmpty() ? List.of() : List.copyOf(strings),
-          Arrays.copyOf(ranges, 2 * size));
-    }
+    ranges[2 * size] = start;
+    ranges[2 * size++ + 1] = length;
   }
 }

@@ -170,7 +170,10 @@ final class CsvRecords implements Format.Records {
       builder.rescueRecord(problem, row.number(), () -> lines.join(row, layout.delimiter()));
       return true;
     }
-    nonDataRows.recordLoaded(row);
+    TextRow before = nonDataRows.recordLoaded(row);
+    if (before != null) {
+      lines.recycle(before);
+    }
     builder.startRecord(row.number());
     Cells cells = (Cells) row.cells();
     for (int i = 0, count = Math.min(cells.size(), columns.length); i < count; i++) {

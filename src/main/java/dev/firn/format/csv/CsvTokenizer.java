@@ -126,8 +126,14 @@ final class CsvTokenizer {
     }
   }
 
+  /** Takes back a row that nothing refers to any more, so that a later row needs no new memory. */
+  void recycle(TextRow row) {
+    handler.spare = (Cells) row.cells();
+    handler.spare.clear();
+  }
+
   /**
-   * Returns whether the space after each delimiter is removed from unquoted values. It is removed
+   * * Returns whether the space after each delimiter is removed from unquoted values. It is removed
    * if the header has both quotes and such spaces, which shows that the spaces are not part of the
    * values.
    */
@@ -206,7 +212,8 @@ final class CsvTokenizer {
   }
 
   private final class Handler extends CsvCallbackHandler<TextRow> {
-    private final Cells.Builder cells = new Cells.Builder();
+    private Cells cells = new Cells();
+    private @Nullable Cells spare;
     private boolean hasText;
     private long line = 1;
     private long size;
@@ -217,7 +224,8 @@ final class CsvTokenizer {
     @Override
     protected void beginRecord(long startingLine) {
       line = linesBefore + startingLine + (escapes == null ? 0 : escapes.hiddenLines());
-      cells.startRow();
+      cells = spare == null ? new Cells() : spare;
+      spare = null;
       hasText = false;
       size = 0;
       hasQuotedCell = false;
@@ -239,7 +247,7 @@ final class CsvTokenizer {
         cells.addNull();
       } else if (escapes == null && !dropsSpaces) {
         hasText |= length > 0;
-        cells.add(buffer, offset, length);
+        cells.addChars(buffer, offset, length);
       } else {
         String cell =
             escapes == null
@@ -248,7 +256,7 @@ final class CsvTokenizer {
         boolean padded = dropsSpaces && !quoted && cells.size() > 0 && !cell.isBlank();
         char[] text = (padded ? cell.stripLeading() : cell).toCharArray();
         hasText |= text.length > 0;
-        cells.add(text, 0, text.length);
+        cells.addChars(text, 0, text.length);
       }
     }
 
@@ -282,7 +290,7 @@ final class CsvTokenizer {
     @Override
     protected TextRow buildRecord() {
       isBuilt = true;
-      return new TextRow(line, cells.build());
+      return new TextRow(line, cells);
     }
   }
 }

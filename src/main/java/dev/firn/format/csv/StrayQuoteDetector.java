@@ -20,7 +20,7 @@ final class StrayQuoteDetector {
   private final String delimiter;
   private final char quote;
   private boolean usesQuoting;
-  private @Nullable TextRow suspect;
+  private @Nullable Long suspectLine;
 
   StrayQuoteDetector(String delimiter, char quote) {
     this.delimiter = delimiter;
@@ -33,7 +33,7 @@ final class StrayQuoteDetector {
       return;
     }
     usesQuoting = !looksLikeSeveralRows(record);
-    suspect = suspect == null ? record : suspect;
+    suspectLine = suspectLine == null ? Long.valueOf(record.number()) : suspectLine;
   }
 
   /**
@@ -42,9 +42,9 @@ final class StrayQuoteDetector {
    * purpose.
    */
   void finish() {
-    if (suspect != null && !usesQuoting) {
+    if (suspectLine != null && !usesQuoting) {
       throw BadFileException.withSuggestions(
-          suspect.number(),
+          suspectLine,
           "A quoted value that starts in this row spans the next lines, but each of those lines has as many cells as the header and nothing else in the file is quoted, so csv.quote may be wrong. If the value really has several lines, set csv.escape to any character to confirm that the file uses quoting.",
           List.of(LayoutSuggestion.NO_QUOTES));
     }

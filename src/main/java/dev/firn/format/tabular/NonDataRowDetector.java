@@ -146,9 +146,14 @@ public final class NonDataRowDetector {
     return true;
   }
 
-  /** Records that a line was loaded as a row, so that later lines can be compared with it. */
-  public void recordLoaded(TextRow row) {
+  /**
+   * Records that a line was loaded as a row, so that later lines can be compared with it. Returns
+   * the line that was recorded before, which this detector no longer needs.
+   */
+  public @Nullable TextRow recordLoaded(TextRow row) {
+    TextRow before = last;
     last = row;
+    return before;
   }
 
   /**

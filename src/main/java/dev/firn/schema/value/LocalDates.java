@@ -2,6 +2,7 @@ package dev.firn.schema.value;
 
 import dev.firn.schema.rules.Convention;
 import java.time.Month;
+import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +42,25 @@ public final class LocalDates {
           "(?:\\d{1,2}/\\d{1,2}/|\\d\\d([.-])\\d\\d\\1|\\d{1,2}([ -])[A-Za-z]{3}\\2)\\d\\d" + TIME);
   private static final Map<String, String> MONTHS = months();
 
+  private static final BitSet MONTH_STARTS = new BitSet();
+
+  static {
+    MONTHS
+        .keySet()
+        .forEach(name -> MONTH_STARTS.set(letters(name.charAt(0), name.charAt(1), name.charAt(2))));
+  }
+
   private LocalDates() {}
+
+  /** Returns false if no month's name starts with these characters, in any case. */
+  static boolean mayStartMonth(char first, char second, char third) {
+    return MONTH_STARTS.get(letters(first, second, third));
+  }
+
+  /** Packs the five bits that tell ASCII's letters apart. */
+  private static int letters(char first, char second, char third) {
+    return (first & 31) << 10 | (second & 31) << 5 | (third & 31);
+  }
 
   /**
    * Returns the text's ISO form under each date order that makes it a valid date.

@@ -123,6 +123,9 @@ public final class PlainScanner {
     if (length <= "infinity".length() && mayBeKeyword(text, start, length)) {
       return false;
     }
+    if (length < 3 || !LocalDates.mayStartMonth(text[start], text[start + 1], text[start + 2])) {
+      return true;
+    }
     int at = start;
     while (at < end && text[at] != ' ') {
       at++;

@@ -1,6 +1,9 @@
 package dev.firn.write.page;
 
-import dev.firn.read.StopSignal;
+import static java.util.Objects.requireNonNull;
+
+import dev.firn.read.PerFileColumns;
+import dev.firn.read.TaskLink;
 import dev.firn.read.columnar.SparkRows;
 import dev.firn.read.columnar.Variants;
 import dev.firn.util.JavaSerialization;
@@ -9,24 +12,36 @@ import dev.firn.vector.ValueVector;
 import dev.firn.write.parquet.DataFileSettings;
 import dev.firn.write.parquet.PageWriter;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Gathers the rows that Spark hands to a task's writer into vectors, and passes those to the page
  * writer.
  */
 final class PageDataWriter implements DataWriter<InternalRow> {
-  record Factory(DataFileSettings settings, StopSignal stop) implements DataWriterFactory {
+  /**
+   * Creates the writers of one write.
+   *
+   * @param keyed the field ids of the columns for which the rows have only a key, as in {@link
+   *     BatchScan#keyedRows}
+   */
+  record Factory(DataFileSettings settings, TaskLink link, Set<Integer> keyed)
+      implements DataWriterFactory {
     @Override
     public DataWriter<InternalRow> createWriter(int partitionId, long taskId) {
-      return new PageDataWriter(settings, stop);
+      return new PageDataWriter(this);
+    }
+
+    StructType rowSchema() {
+      return PerFileColumns.rowSchema(settings.schema().columns(), keyed);
     }
   }
 
@@ -44,27 +59,41 @@ final class PageDataWriter implements DataWriter<InternalRow> {
   }
 
   private final DataFileSettings settings;
-  private final StopSignal stop;
+  private final TaskLink link;
+  private final Set<Integer> keyed;
   private final RowBatch batch;
-  private final ValueVector[] vectors;
+  private final List<ValueVector> vectors;
+
+  /** The vector for each field of Spark's rows, except for the key. */
+  private final ValueVector[] fields;
+
   private final PageWriter writer;
+  private int key = -1;
   private boolean scattered;
 
-  private PageDataWriter(DataFileSettings settings, StopSignal stop) {
-    this.settings = settings;
-    this.stop = stop;
+  private PageDataWriter(Factory factory) {
+    this.settings = factory.settings();
+    this.link = factory.link();
+    this.keyed = factory.keyed();
     List<NestedField> columns = settings.schema().columns();
     this.batch = RowBatch.of(columns.stream().map(NestedField::type).toList(), Variants::encode);
-    this.vectors =
-        IntStream.range(0, columns.size()).mapToObj(batch::vector).toArray(ValueVector[]::new);
+    this.vectors = IntStream.range(0, columns.size()).mapToObj(batch::vector).toList();
+    this.fields =
+        IntStream.range(0, columns.size())
+            .filter(i -> !keyed.contains(columns.get(i).fieldId()))
+            .mapToObj(batch::vector)
+            .toArray(ValueVector[]::new);
     this.writer = new PageWriter(settings);
   }
 
   @Override
   public void write(InternalRow row) throws IOException {
+    if (fields.length < vectors.size() && row.getInt(fields.length) != key) {
+      startFile(row.getInt(fields.length));
+    }
     int position = batch.size();
-    for (int i = 0; i < vectors.length; i++) {
-      SparkRows.copy(row, i, vectors[i], position);
+    for (int i = 0; i < fields.length; i++) {
+      SparkRows.copy(row, i, fields[i], position);
     }
     batch.keepRow();
     if (batch.isFull()) {
@@ -72,10 +101,21 @@ final class PageDataWriter implements DataWriter<InternalRow> {
     }
   }
 
+  private void startFile(int nextKey) throws IOException {
+    flush();
+    key = nextKey;
+    for (int i = 0; i < vectors.size(); i++) {
+      int id = settings.schema().columns().get(i).fieldId();
+      if (keyed.contains(id)) {
+        batch.setConstant(i, requireNonNull(link.valuesOf(key).get(id)));
+      }
+    }
+  }
+
   private void flush() throws IOException {
-    if (batch.size() > 0 && !scattered && !writer.write(Arrays.asList(vectors), batch.size())) {
+    if (batch.size() > 0 && !scattered && !writer.write(vectors, batch.size())) {
       scattered = true;
-      stop.raise();
+      link.stop();
     }
     batch.reset();
   }

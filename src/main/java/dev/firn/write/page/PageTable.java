@@ -91,9 +91,9 @@ final class PageTable implements SupportsWrite {
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    if (!DataType.equalsIgnoreNullability(info.schema(), schema())) {
+    if (!DataType.equalsIgnoreNullability(info.schema(), writers.rowSchema())) {
       throw new IllegalStateException(
-          "The rows are %s, but %s has %s".formatted(info.schema(), name, schema()));
+          "The rows are %s, but %s needs %s".formatted(info.schema(), name, writers.rowSchema()));
     }
     return new Builder();
   }

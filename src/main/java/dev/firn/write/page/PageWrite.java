@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.firn.catalog.CatalogTable;
 import dev.firn.catalog.DataFiles;
 import dev.firn.read.BatchScan;
-import dev.firn.read.StopSignal;
+import dev.firn.read.TaskLink;
 import dev.firn.read.task.TaskCapacity;
 import dev.firn.write.commit.CommitGuard;
 import dev.firn.write.commit.NewDataFiles;
@@ -85,9 +85,7 @@ public final class PageWrite {
         overwrite,
         (files, commit) ->
             writeTo(
-                rows,
-                table(sorted, sorted && mayShuffle(), new StopSignal(), files, commit),
-                overwrite));
+                rows, table(writers(sorted), sorted && mayShuffle(), files, commit), overwrite));
   }
 
   /** Writes the scan's rows as data files, and leaves it to the caller to commit them. */
@@ -103,14 +101,13 @@ public final class PageWrite {
   public void stage(Dataset<Row> rows, boolean clustered, NewDataFiles files) {
     boolean partitioned = pinned.metadata().spec().isPartitioned();
     if (clustered || !partitioned) {
-      writeTo(rows, table(false, false, new StopSignal(), files, () -> {}), false);
+      writeTo(rows, table(writers(false), false, files, () -> {}), false);
       if (!scattered) {
         return;
       }
       files.delete();
     }
-    writeTo(
-        rows, table(true, !clustered && mayShuffle(), new StopSignal(), files, () -> {}), false);
+    writeTo(rows, table(writers(true), !clustered && mayShuffle(), files, () -> {}), false);
   }
 
   private WriteOutcome writeAndCommit(
@@ -133,9 +130,11 @@ public final class PageWrite {
         scan.writeTo(new PageSink(settings(false)), output -> collect(output, files));
         commitUnlessScattered(commit);
       } else {
+        var writers =
+            new PageDataWriter.Factory(settings(false), scan.link(), scan.perFileColumns());
         writeTo(
-            scan.rows(),
-            table(false, false, scan.stopSignal(), files, () -> commitUnlessScattered(commit)),
+            scan.keyedRows(),
+            table(writers, false, files, () -> commitUnlessScattered(commit)),
             overwrite);
       }
       if (!scattered) {
@@ -147,7 +146,7 @@ public final class PageWrite {
     // A shuffle would mix the rows of groups that must not share a data file.
     writeTo(
         scan.rows(),
-        table(true, mayShuffle() && !scan.hasSeveralGroups(), scan.stopSignal(), files, commit),
+        table(writers(true), mayShuffle() && !scan.hasSeveralGroups(), files, commit),
         overwrite);
   }
 
@@ -178,14 +177,15 @@ public final class PageWrite {
     }
   }
 
+  /** Returns the writers for rows that have all the table's columns. */
+  private PageDataWriter.Factory writers(boolean sorted) {
+    return new PageDataWriter.Factory(settings(sorted), new TaskLink(), Set.of());
+  }
+
   private PageTable table(
-      boolean sorted, boolean shuffles, StopSignal stop, NewDataFiles files, Runnable commit) {
+      PageDataWriter.Factory writers, boolean shuffles, NewDataFiles files, Runnable commit) {
     return new PageTable(
-        pinned.table().name(),
-        new PageDataWriter.Factory(settings(sorted), stop),
-        shuffles,
-        output -> collect(output, files),
-        commit);
+        pinned.table().name(), writers, shuffles, output -> collect(output, files), commit);
   }
 
   private void writeTo(Dataset<Row> rows, PageTable table, boolean overwrite) {

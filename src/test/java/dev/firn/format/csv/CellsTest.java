@@ -11,11 +11,9 @@ class CellsTest {
   @Test
   void rowsKeepTheirCellsWhateverTheirLengths() {
     Random random = new Random(1);
-    Cells.Builder builder = new Cells.Builder();
-    List<List<String>> expected = new ArrayList<>();
-    List<Cells> built = new ArrayList<>();
+    Cells cells = new Cells();
     for (int row = 0; row < 200; row++) {
-      builder.startRow();
+      cells.clear();
       List<String> texts = new ArrayList<>();
       for (int cell = random.nextInt(12); cell >= 0; cell--) {
         String text =
@@ -24,15 +22,12 @@ class CellsTest {
                 : (row + "é" + cell).repeat(random.nextInt(1 << random.nextInt(17)));
         texts.add(text);
         if (text == null) {
-          builder.addNull();
+          cells.addNull();
         } else {
-          builder.add(("," + text).toCharArray(), 1, text.length());
+          cells.addChars(("," + text).toCharArray(), 1, text.length());
         }
       }
-      expected.add(texts);
-      built.add(builder.build());
+      assertThat(texts.equals(cells)).as("row %d", row).isTrue();
     }
-
-    assertThat(expected.equals(built)).isTrue();
   }
 }
