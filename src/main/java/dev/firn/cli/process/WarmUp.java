@@ -58,9 +58,9 @@ final class WarmUp {
     Schema schema = new Schema(Types.NestedField.optional(1, "a", Types.StringType.get()));
     PartitionSpec spec = PartitionSpec.unpartitioned();
     try (ManifestWriter<DataFile> manifest =
-        ManifestFiles.write(2, spec, new InMemoryOutputFile(), 1L)) {
+        ManifestFiles.write(2, spec, new InMemoryOutputFile("manifest.avro"), 1L)) {
       DataWriter<Record> file =
-          Parquet.writeData(new InMemoryOutputFile())
+          Parquet.writeData(new InMemoryOutputFile("data.parquet"))
               .schema(schema)
               .withSpec(spec)
               .set(TableProperties.PARQUET_COMPRESSION, "zstd")
