@@ -3,7 +3,6 @@ package dev.firn.cli.process;
 import dev.firn.diagnostics.Failure;
 import dev.firn.diagnostics.Memory;
 import dev.firn.read.task.TaskCapacity;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
@@ -24,14 +23,11 @@ public final class LazySparkSession implements Supplier<SparkSession>, AutoClose
   private static final long MIN_HEAP_BYTES = 450L << 20;
 
   private @Nullable SparkSession spark;
-  private @Nullable CompletableFuture<?> prepared;
+  private final WarmUp warmUp = new WarmUp();
 
   /** Begins to load Spark's classes in the background, without starting Spark. */
-  public synchronized CompletableFuture<?> prepare() {
-    if (prepared == null) {
-      prepared = WarmUp.start(WarmUp::sessionBuilder);
-    }
-    return prepared;
+  public void prepare() {
+    warmUp.add(WarmUp::sessionBuilder);
   }
 
   @Override
@@ -43,17 +39,12 @@ public final class LazySparkSession implements Supplier<SparkSession>, AutoClose
                 .formatted(Memory.heap() >> 20, Memory.ADVICE));
       }
       SparkConf settings = settings();
-      CompletableFuture<?> before = prepare();
-      CompletableFuture<?> sql =
-          WarmUp.start(
-              () -> {
-                before.join();
-                WarmUp.sparkSql();
-              });
+      warmUp.add(WarmUp::sessionBuilder);
+      warmUp.add(WarmUp::sparkSql);
       SparkContext.getOrCreate(settings);
       // Two threads that initialise Spark SQL's classes at once could deadlock.
-      sql.join();
-      WarmUp.start(WarmUp::icebergWriters);
+      warmUp.await();
+      warmUp.add(WarmUp::icebergWriters);
       spark = SparkSession.builder().config(settings).getOrCreate();
     }
     return spark;

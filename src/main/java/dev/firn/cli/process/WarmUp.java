@@ -30,15 +30,18 @@ import org.apache.spark.sql.types.DataTypes;
  * of work in memory, and its result is thrown away.
  */
 final class WarmUp {
-  private WarmUp() {}
+  private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
 
-  /**
-   * Starts the steps on a daemon thread. A failure is left for the real work to meet and report.
-   */
-  static CompletableFuture<?> start(Runnable steps) {
-    return CompletableFuture.runAsync(
-            steps, work -> LocalTaskRunner.daemonThreads("firn-warm-up").newThread(work).start())
-        .exceptionally(ignored -> null);
+  /** Runs a step after the earlier ones. A failure is left for the real work to meet and report. */
+  synchronized void add(Runnable step) {
+    last =
+        last.thenRunAsync(
+                step, work -> LocalTaskRunner.daemonThreads("firn-warm-up").newThread(work).start())
+            .exceptionally(ignored -> null);
+  }
+
+  synchronized void await() {
+    last.join();
   }
 
   /** Loads Scala's reflection, with which Spark 4 finds its session builder. */
