@@ -68,7 +68,7 @@ public final class BadFileException extends RuntimeException {
    */
   public static BadFileException corrupt(String what, Throwable cause) {
     rethrowIfKnown(cause);
-    return corrupt(what, Failure.rootMessage(cause));
+    return corrupt(what, libraryMessage(cause));
   }
 
   public static BadFileException corrupt(String what, String cause) {
@@ -167,12 +167,16 @@ public final class BadFileException extends RuntimeException {
                 .formatted(format, Memory.ADVICE));
       }
       rethrowIfKnown(e);
-      // Thrift's messages end with an object's address, which says nothing and differs every time.
-      String cause = Failure.rootMessage(e).replaceFirst(" Struct: \\S+@\\p{XDigit}+", "");
       throw of(
           "The %s file is cut off or corrupt, or uses a feature that firn cannot read (%s). Upload it again, rewrite it with default settings, or exclude it."
-              .formatted(format, cause));
+              .formatted(format, libraryMessage(e)));
     }
+  }
+
+  /** Leaves out the addresses of objects, which say nothing and differ every time. */
+  private static String libraryMessage(Throwable thrown) {
+    return Failure.rootMessage(thrown)
+        .replaceAll("(?<=[a-z\\d]\\.[A-Z][\\w$]{1,100})@\\p{XDigit}{1,8}\\b", "");
   }
 
   /** Returns the hold reason with all its suggestions, none of which has been tested. */
