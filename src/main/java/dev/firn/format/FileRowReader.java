@@ -282,8 +282,8 @@ public final class FileRowReader implements AutoCloseable {
               List.copyOf(formats),
               records,
               allValuesFit,
-              // A divided file with a value that does not fit is read again whole, and gets advice
-              // then.
+              // If a split file has a value that does not fit, it is read again whole,
+              // and that read suggests the settings.
               blocks == null ? lookahead.withAdvice(all) : all,
               List.copyOf(notes));
       return;

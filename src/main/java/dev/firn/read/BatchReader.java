@@ -116,7 +116,8 @@ public final class BatchReader implements InferenceReader {
                 true,
                 largestRow,
                 taskRunner.capacity().taskMemory(),
-                withoutTable),
+                withoutTable,
+                Map.of()),
             true,
             progress);
     scan.reportInferenceTo(guess);
@@ -189,7 +190,8 @@ public final class BatchReader implements InferenceReader {
         false,
         Long.MAX_VALUE,
         taskRunner.capacity().taskMemory(),
-        null);
+        null,
+        Map.of());
   }
 
   private BatchScan newScan(

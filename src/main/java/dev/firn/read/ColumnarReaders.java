@@ -1,5 +1,6 @@
 package dev.firn.read;
 
+import dev.firn.read.columnar.ColumnarReaderFactory;
 import dev.firn.read.columnar.SparkVector;
 import dev.firn.read.columnar.Variants;
 import dev.firn.vector.RowBatch;
@@ -10,10 +11,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.IntSupplier;
 import org.apache.iceberg.types.Types;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
-import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
@@ -30,17 +29,7 @@ record ColumnarReaders(
     ReportAccumulator reports,
     RereadCheck rereadCheck,
     TaskLink link)
-    implements PartitionReaderFactory {
-  @Override
-  public boolean supportColumnarReads(InputPartition split) {
-    return true;
-  }
-
-  @Override
-  public PartitionReader<InternalRow> createReader(InputPartition split) {
-    throw new UnsupportedOperationException("firn's files are read in columnar batches");
-  }
-
+    implements ColumnarReaderFactory {
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition split) {
     SplitReader rows =

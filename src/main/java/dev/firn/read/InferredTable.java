@@ -2,6 +2,7 @@ package dev.firn.read;
 
 import dev.firn.diagnostics.Failure;
 import dev.firn.format.FileReport;
+import dev.firn.read.columnar.ColumnarReaderFactory;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.source.spi.SourceFile;
@@ -15,14 +16,12 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.spark.SparkSchemaUtil;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
-import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
@@ -144,17 +143,7 @@ public final class InferredTable implements SupportsRead, SupportsMetadataColumn
 
   /** Creates the readers of the columns at some positions among a {@link SplitReader}'s. */
   private record Readers(ReadPlan plan, StructType schema, List<Integer> positions)
-      implements PartitionReaderFactory {
-    @Override
-    public boolean supportColumnarReads(InputPartition split) {
-      return true;
-    }
-
-    @Override
-    public PartitionReader<InternalRow> createReader(InputPartition split) {
-      throw new UnsupportedOperationException("firn's files are read in columnar batches");
-    }
-
+      implements ColumnarReaderFactory {
     @Override
     public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
       Split split = (Split) partition;

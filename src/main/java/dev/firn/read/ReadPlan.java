@@ -40,29 +40,6 @@ record ReadPlan(
     @Nullable TargetSchema withoutTable,
     Map<String, SparkFile> sparkFiles)
     implements Serializable {
-  ReadPlan(
-      SourceSettings source,
-      ReadSettings settings,
-      TargetSchema target,
-      BatchStamp stamp,
-      @Nullable RowProgram program,
-      boolean allOrNothing,
-      long largestRow,
-      long taskMemory,
-      @Nullable TargetSchema withoutTable) {
-    this(
-        source,
-        settings,
-        target,
-        stamp,
-        program,
-        allOrNothing,
-        largestRow,
-        taskMemory,
-        withoutTable,
-        Map.of());
-  }
-
   ReadPlan withSparkFiles(Map<String, SparkFile> files) {
     return new ReadPlan(
         source,

@@ -51,11 +51,8 @@ public final class BytesVector extends ValueVector {
     return lengths[row];
   }
 
-  /**
-   * Makes room for a value, and returns the offset in {@link #bytes} at which the caller must write
-   * it before calling {@link #putReserved}.
-   */
-  public int reserve(int length) {
+  /** Makes room for a value, and returns the offset at which to write it. */
+  private int reserve(int length) {
     if (length > bytes.length - used) {
       bytes =
           Arrays.copyOf(
@@ -64,7 +61,7 @@ public final class BytesVector extends ValueVector {
     return used;
   }
 
-  public void putReserved(int row, int length) {
+  private void putReserved(int row, int length) {
     point(row, used, length);
     used += length;
   }
@@ -77,15 +74,10 @@ public final class BytesVector extends ValueVector {
         && lengths[row - 1] == length
         && Arrays.equals(
             bytes, starts[row - 1], starts[row - 1] + length, value, start, start + length)) {
-      repeat(row, row - 1);
+      point(row, starts[row - 1], length);
     } else {
       putBytes(row, value, start, length);
     }
-  }
-
-  /** Gives a row the value of another row, which must not be null. */
-  public void repeat(int row, int original) {
-    point(row, starts[original], lengths[original]);
   }
 
   private void point(int row, int start, int length) {

@@ -39,7 +39,7 @@ public final class LazySparkSession implements Supplier<SparkSession>, AutoClose
                 .formatted(Memory.heap() >> 20, Memory.ADVICE));
       }
       SparkConf settings = settings();
-      warmUp.add(WarmUp::sessionBuilder);
+      prepare();
       warmUp.add(WarmUp::sparkSql);
       SparkContext.getOrCreate(settings);
       // Two threads that initialise Spark SQL's classes at once could deadlock.

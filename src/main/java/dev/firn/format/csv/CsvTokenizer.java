@@ -133,7 +133,7 @@ final class CsvTokenizer {
   }
 
   /**
-   * * Returns whether the space after each delimiter is removed from unquoted values. It is removed
+   * Returns whether the space after each delimiter is removed from unquoted values. It is removed
    * if the header has both quotes and such spaces, which shows that the spaces are not part of the
    * values.
    */

@@ -199,7 +199,7 @@ final class IdKeyDetector {
         || 10 * Math.max(namedLikeIds, withTheSameFields) >= 9L * keys.size();
   }
 
-  /** Returns whether loading the file would add this column to the table. */
+  /** Returns how many columns these keys would add to the table. */
   private static long newColumns(List<Key> keys, TargetSchema target) {
     return keys.stream()
         .flatMap(key -> key.columns.stream())

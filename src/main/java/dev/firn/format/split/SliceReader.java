@@ -63,9 +63,8 @@ public record SliceReader(
     if (blocks == null) {
       return new SliceReader(rows, 0, share.isFirst() ? size : 0, 0, 0);
     }
-    // Each row group or stripe is in exactly one share, so the slice can report its nominal range
-    // of
-    // bytes, and the driver's check that the slices leave no gap still applies.
+    // Each row group or stripe is in exactly one share, so the slice can report its nominal byte
+    // range, and the driver's check that the slices leave no gap still applies.
     long end = slice.isLast() ? size : slice.next().nominalStart();
     return new SliceReader(rows, slice.nominalStart(), end, blocks.rowsBefore(), 0);
   }
