@@ -18,10 +18,8 @@ import dev.firn.source.spi.FileUnavailableException;
 import dev.firn.source.spi.SourceFile;
 import dev.firn.vector.RowBatch;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -53,12 +51,7 @@ public final class FileRowReader implements AutoCloseable {
   private final Set<String> notes = new LinkedHashSet<>();
   private final Set<String> formats = new TreeSet<>();
 
-  /**
-   * What inference has found out about the file's columns so far. Archive entries that have the
-   * same headers are merged into one value of this map, but an entry with a type mismatch gets a
-   * separate value.
-   */
-  private final Map<Object, FileFindings> findingsByLayout = new LinkedHashMap<>();
+  private final EntryFindings findings = new EntryFindings();
 
   private @Nullable EntryReader entry;
   private int entriesOpened;
@@ -261,31 +254,7 @@ public final class FileRowReader implements AutoCloseable {
     }
     OpenFile openFile = records >= rowLimit ? null : unpacker.next();
     if (openFile == null) {
-      if (file.size() == 0) {
-        Formats.checkEmpty(file.name(), settings);
-      }
-      if (records < rowLimit) {
-        manifest.finish(records, headerLines);
-      }
-      BlockShare.Range blocks = share == null ? null : share.taken();
-      if (blocks != null && records < rowLimit && records != blocks.rows()) {
-        throw BadFileException.corrupt("file", "its footer miscounts its rows");
-      }
-      rescue.finish(records).ifPresent(notes::add);
-      FileFindings all =
-          new FileFindings(
-              findingsByLayout.values().stream()
-                  .flatMap(findings -> findings.parts().stream())
-                  .toList());
-      report =
-          new FileReport.Read(
-              List.copyOf(formats),
-              records,
-              allValuesFit,
-              // If a split file has a value that does not fit, it is read again whole,
-              // and that read suggests the settings.
-              blocks == null ? lookahead.withAdvice(all) : all,
-              List.copyOf(notes));
+      report = finishFile();
       return;
     }
     if (share != null && !openFile.offer(share) && !share.isFirst()) {
@@ -310,6 +279,26 @@ public final class FileRowReader implements AutoCloseable {
     }
   }
 
+  /** Runs the checks that need the whole file, and returns the report. */
+  private FileReport finishFile() throws IOException {
+    if (file.size() == 0) {
+      Formats.checkEmpty(file.name(), settings);
+    }
+    BlockShare.Range blocks = share == null ? null : share.taken();
+    if (records < rowLimit) {
+      manifest.finish(records, headerLines);
+      if (blocks != null && records != blocks.rows()) {
+        throw BadFileException.corrupt("file", "its footer miscounts its rows");
+      }
+    }
+    rescue.finish(records).ifPresent(notes::add);
+    // If a split file has a value that does not fit, it is read again whole, and that read suggests
+    // the settings.
+    FileFindings all = blocks == null ? lookahead.withAdvice(findings.all()) : findings.all();
+    return new FileReport.Read(
+        List.copyOf(formats), records, allValuesFit, all, List.copyOf(notes));
+  }
+
   private void finishEntry(EntryReader done) {
     RecordBuilder builder = done.builder();
     formatDependsOnTable |= builder.formatDependsOnTable();
@@ -320,13 +309,7 @@ public final class FileRowReader implements AutoCloseable {
       allValuesFit &= builder.allValuesFit();
       formats.add(requireNonNull(done.format()));
       builder.notes().forEach(this::note);
-      FileFindings findings = done.findings();
-      FileFindings alike =
-          findingsByLayout.putIfAbsent(
-              findings.firstMismatch().isPresent() ? entriesOpened : findings.layout(), findings);
-      if (alike != null) {
-        alike.addAll(findings);
-      }
+      findings.add(done.findings());
     }
     lines += done.lines();
     headerLines += done.skippedHeader() ? 1 : 0;

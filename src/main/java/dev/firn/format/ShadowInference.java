@@ -4,14 +4,11 @@ import dev.firn.format.spi.RecordBuilder;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.infer.CatalogTypeCheck;
-import dev.firn.schema.infer.ColumnFindings;
 import dev.firn.schema.infer.FileFindings;
 import dev.firn.source.spi.FileOpener;
 import dev.firn.source.spi.SourceFile;
 import java.io.Closeable;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class ShadowInference implements Closeable {
   private final TargetSchema withoutTable;
   private final LookaheadReader lookahead;
-  private final Map<Object, FileFindings> byLayout = new LinkedHashMap<>();
+  private final EntryFindings findings = new EntryFindings();
   private boolean exact = true;
 
   ShadowInference(
@@ -40,21 +37,15 @@ final class ShadowInference implements Closeable {
   void finishEntry(RecordBuilder builder, @Nullable String name) {
     exact &= builder.hasExactShadows();
     if (exact && builder.records() > 0) {
-      List<ColumnFindings> columns = builder.shadowFindings(name);
-      FileFindings findings = new FileFindings(List.of(columns));
-      exact &= findings.firstMismatch().isEmpty();
-      FileFindings alike = byLayout.putIfAbsent(findings.layout(), findings);
-      if (alike != null) {
-        alike.addAll(findings);
-      }
+      FileFindings entry = new FileFindings(List.of(builder.shadowFindings(name)));
+      exact = entry.firstMismatch().isEmpty();
+      findings.add(entry);
     }
   }
 
   /** Returns the inference pass's report, given the report of the read that was followed. */
   Optional<FileReport.Read> report(FileReport.Read followed) {
-    FileFindings all =
-        new FileFindings(
-            byLayout.values().stream().flatMap(findings -> findings.parts().stream()).toList());
+    FileFindings all = findings.all();
     return exact
             && new CatalogTypeCheck(withoutTable, withoutTable.columnLimits()).admit(all).isEmpty()
         ? Optional.of(

@@ -3,6 +3,7 @@ package dev.firn.read;
 import dev.firn.read.task.LocalTaskRunner;
 import dev.firn.source.spi.FileOpener;
 import dev.firn.source.spi.SourceFile;
+import dev.firn.util.DaemonThreads;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,7 +36,7 @@ final class Prefetcher implements FileOpener, AutoCloseable {
   private final Deque<SourceFile> waiting = new ArrayDeque<>();
   private final Deque<Download> started = new ArrayDeque<>();
   private final ExecutorService threads =
-      Executors.newCachedThreadPool(LocalTaskRunner.daemonThreads("firn-fetch"));
+      Executors.newCachedThreadPool(new DaemonThreads("firn-fetch"));
   private long bytesStarted;
 
   /**

@@ -2,6 +2,7 @@ package dev.firn.read;
 
 import dev.firn.diagnostics.Failure;
 import dev.firn.diagnostics.Memory;
+import dev.firn.diagnostics.SparkMessages;
 import dev.firn.format.FileReport;
 import dev.firn.format.FileRowReader;
 import dev.firn.format.split.FileSlice;
@@ -197,7 +198,7 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
           "An expression in %s fails on this row: %s. Fix the file, or guard the expression, for example with try_cast or try_divide."
               .formatted(
                   plan.target().projection().expressionSettings(),
-                  StringUtils.abbreviate(firstSentence(e), MAX_QUOTED)));
+                  StringUtils.abbreviate(SparkMessages.firstSentence(e), MAX_QUOTED)));
       return false;
     }
   }
@@ -236,10 +237,6 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
    * Returns the first sentence of Spark's error message. The rest is dropped because it advises
    * turning Spark's checks off.
    */
-  private static String firstSentence(Exception thrown) {
-    return String.valueOf(thrown.getMessage()).split("\\. |\\n| SQLSTATE", 2)[0];
-  }
-
   /** Closes the current slice and sends its report. */
   private void finishSlice(SliceReader rows) {
     FileReport report = rows.rows().report();

@@ -31,14 +31,16 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the data files that may have one of a batch's keys. The files' ranges go to the tasks that
- * have the batch, and each task marks the ranges that its keys fall into. So the result is as sharp
- * for a million keys as for one, and a stray key adds only the files around it.
+ * Prunes a table's data files to those that may have one of a batch's keys. The files' bounds go to
+ * the tasks that have the batch, and each task notes the intervals between those bounds that its
+ * keys fall into. So the result is as exact for a million keys as for one, and a stray key adds
+ * only the files around it.
  *
- * <p>A data file has a range on each axis: its bounds for a key column, and its partition if that
- * is a bucket of a key column. It is left out if no key falls into its range on some axis.
+ * <p>A data file has a range in each dimension: its bounds for a key column, and its partition if
+ * that is a bucket of a key column. It is left out if no key falls into its range in some
+ * dimension.
  */
-record KeyRanges(List<Axis> axes) implements Serializable {
+record KeyRanges(List<Dimension> dimensions) implements Serializable {
   /**
    * Floating-point bounds leave out NaN and tell 0.0 from -0.0, and writers disagree on the order
    * of UUIDs.
@@ -53,64 +55,65 @@ record KeyRanges(List<Axis> axes) implements Serializable {
           TypeID.STRING,
           TypeID.BINARY);
 
-  /** The stretches of each axis that have a key. */
-  record Marks(List<BitSet> byAxis) implements Serializable {}
+  /** The intervals of each dimension that have a key. */
+  record Hits(List<BitSet> byDimension) implements Serializable {}
 
   static KeyRanges of(TableMetadata table, List<NestedField> key, List<FileScanTask> files) {
-    List<Axis> axes = new ArrayList<>();
+    List<Dimension> dimensions = new ArrayList<>();
     for (NestedField column : key) {
       if (ORDERED.contains(column.type().typeId())) {
         int position = table.schema().columns().indexOf(table.schema().findField(column.fieldId()));
-        axes.add(new Axis(column, position, null, files));
+        dimensions.add(new Dimension(column, position, null, files));
         table.specs().stream()
             .flatMap(spec -> spec.getFieldsBySourceId(column.fieldId()).stream())
             .filter(field -> field.transform().toString().startsWith("bucket["))
             .distinct()
-            .forEach(bucket -> axes.add(new Axis(column, position, bucket, files)));
+            .forEach(bucket -> dimensions.add(new Dimension(column, position, bucket, files)));
       }
     }
-    return new KeyRanges(axes);
+    return new KeyRanges(dimensions);
   }
 
-  Marks noMarks() {
-    return new Marks(Stream.generate(BitSet::new).limit(axes.size()).toList());
+  Hits noHits() {
+    return new Hits(Stream.generate(BitSet::new).limit(dimensions.size()).toList());
   }
 
-  /** Marks the key of a row that begins with the table's columns, and has no null in the key. */
-  void mark(InternalRow row, Marks marks) {
-    for (int i = 0; i < axes.size(); i++) {
-      marks.byAxis().get(i).set(axes.get(i).stretchOf(row));
+  /** Adds the key of a row that begins with the table's columns, and has no null in the key. */
+  void addKey(InternalRow row, Hits hits) {
+    for (int i = 0; i < dimensions.size(); i++) {
+      hits.byDimension().get(i).set(dimensions.get(i).intervalOf(row));
     }
   }
 
-  /** Returns those of the files that may have a key that was marked. */
-  List<FileScanTask> select(List<FileScanTask> files, List<Marks> marks) {
-    List<BitSet> all = noMarks().byAxis();
-    for (int i = 0; i < axes.size(); i++) {
-      for (Marks task : marks) {
-        all.get(i).or(task.byAxis().get(i));
+  /** Returns those of the files that may have one of the added keys. */
+  List<FileScanTask> select(List<FileScanTask> files, List<Hits> hits) {
+    List<BitSet> all = noHits().byDimension();
+    for (int i = 0; i < dimensions.size(); i++) {
+      for (Hits task : hits) {
+        all.get(i).or(task.byDimension().get(i));
       }
     }
     return files.stream()
         .filter(
             file ->
-                IntStream.range(0, axes.size()).allMatch(i -> axes.get(i).isHit(file, all.get(i))))
+                IntStream.range(0, dimensions.size())
+                    .allMatch(i -> dimensions.get(i).isHit(file, all.get(i))))
         .toList();
   }
 
   /**
-   * One axis, cut into stretches at the ends of the files' ranges. Each end is a stretch of its own
-   * with an odd number, and the gaps have the even numbers. A value is a number, or the bytes of a
-   * string or a binary value.
+   * One dimension, divided into intervals at the ends of the files' ranges. Each end is an interval
+   * of its own with an odd number, and the gaps have the even numbers. A value is a number, or the
+   * bytes of a string or a binary value.
    */
-  static final class Axis implements Serializable {
+  static final class Dimension implements Serializable {
     private final NestedField column;
     private final int position;
     private final @Nullable PartitionField bucket;
     private final Object[] ends;
     private transient @Nullable UnaryOperator<Object> toBucket;
 
-    private Axis(
+    private Dimension(
         NestedField column,
         int position,
         @Nullable PartitionField bucket,
@@ -118,7 +121,7 @@ record KeyRanges(List<Axis> axes) implements Serializable {
       this.column = column;
       this.position = position;
       this.bucket = bucket;
-      Set<Object> sorted = new TreeSet<>(Axis::compare);
+      Set<Object> sorted = new TreeSet<>(Dimension::compare);
       files.stream()
           .flatMap(file -> Stream.of(end(file, false), end(file, true)))
           .filter(Objects::nonNull)
@@ -158,7 +161,7 @@ record KeyRanges(List<Axis> axes) implements Serializable {
       return value instanceof ByteBuffer bytes ? ByteBuffers.toByteArray(bytes) : value;
     }
 
-    private int stretchOf(InternalRow row) {
+    private int intervalOf(InternalRow row) {
       Object value =
           switch (column.type().typeId()) {
             case INTEGER, DATE -> Integer.valueOf(row.getInt(position));
@@ -170,7 +173,7 @@ record KeyRanges(List<Axis> axes) implements Serializable {
             }
             default -> Long.valueOf(row.getLong(position));
           };
-      return stretchAt(bucket == null ? value : bucketOf(value));
+      return intervalAt(bucket == null ? value : bucketOf(value));
     }
 
     @SuppressWarnings("unchecked") // The transform is bound to the column's type.
@@ -182,16 +185,16 @@ record KeyRanges(List<Axis> axes) implements Serializable {
       return toBucket.apply(value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value);
     }
 
-    private int stretchAt(Object value) {
-      int found = Arrays.binarySearch(ends, value, Axis::compare);
+    private int intervalAt(Object value) {
+      int found = Arrays.binarySearch(ends, value, Dimension::compare);
       return found >= 0 ? 2 * found + 1 : 2 * (-found - 1);
     }
 
-    private boolean isHit(FileScanTask file, BitSet marks) {
+    private boolean isHit(FileScanTask file, BitSet hits) {
       Object lower = end(file, false);
       Object upper = end(file, true);
-      int first = marks.nextSetBit(lower == null ? 0 : stretchAt(lower));
-      return first >= 0 && (upper == null || first <= stretchAt(upper));
+      int first = hits.nextSetBit(lower == null ? 0 : intervalAt(lower));
+      return first >= 0 && (upper == null || first <= intervalAt(upper));
     }
   }
 }

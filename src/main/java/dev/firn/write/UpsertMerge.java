@@ -58,7 +58,7 @@ record UpsertMerge(
   private static final int POSITION_BITS = 30;
 
   /** What a task has found out about its share of the batch. */
-  private record Survey(KeyRanges.Marks keys, long broadcastBytes) implements Serializable {}
+  private record KeyStatistics(KeyRanges.Hits keys, long broadcastBytes) implements Serializable {}
 
   /**
    * Runs the merge.
@@ -78,12 +78,13 @@ record UpsertMerge(
         stored.files(resolver.key()).stream().filter(file -> !plan.drops(file)).toList();
     KeyRanges ranges = KeyRanges.of(pinned.metadata(), compared.key(), all);
     int[] strings = joinedStrings();
-    List<Survey> surveys = batch.summarise(rows -> survey(rows, ranges, strings));
-    long bytes = surveys.stream().mapToLong(Survey::broadcastBytes).sum();
+    List<KeyStatistics> statistics = batch.summarise(rows -> keyStatistics(rows, ranges, strings));
+    long bytes = statistics.stream().mapToLong(KeyStatistics::broadcastBytes).sum();
     if (bytes == 0) {
       return plan;
     }
-    List<FileScanTask> files = ranges.select(all, surveys.stream().map(Survey::keys).toList());
+    List<FileScanTask> files =
+        ranges.select(all, statistics.stream().map(KeyStatistics::keys).toList());
     Dataset<Row> newest = batch.rows().where(functions.col(UpsertResolver.NEWEST));
     RowSet losers =
         files.isEmpty() && !resolver.hasTombstones()
@@ -91,7 +92,7 @@ record UpsertMerge(
             : stored.read(
                 files,
                 table ->
-                    settle(resolver.pairs(newest, rivals(table), isSmall(bytes)), files, plan));
+                    settle(resolver.pairs(newest, storedSide(table), isSmall(bytes)), files, plan));
     try (RowSet.Shared lost = losers.share(spark.session())) {
       Dataset<Row> winners = losers.isEmpty() ? newest : newest.where(isNotIn(lost));
       write.add(
@@ -119,19 +120,20 @@ record UpsertMerge(
     return column.type().typeId();
   }
 
-  private static Survey survey(Iterator<InternalRow> rows, KeyRanges ranges, int[] strings) {
-    KeyRanges.Marks keys = ranges.noMarks();
+  private static KeyStatistics keyStatistics(
+      Iterator<InternalRow> rows, KeyRanges ranges, int[] strings) {
+    KeyRanges.Hits keys = ranges.noHits();
     long bytes = 0;
     while (rows.hasNext()) {
       InternalRow row = rows.next();
-      ranges.mark(row, keys);
+      ranges.addKey(row, keys);
       bytes += ROW_OVERHEAD;
       for (int position : strings) {
         // Cached rows store binary values as they store strings.
         bytes += row.isNullAt(position) ? 0 : row.getUTF8String(position).numBytes();
       }
     }
-    return new Survey(keys, bytes);
+    return new KeyStatistics(keys, bytes);
   }
 
   private boolean isSmall(long bytes) {
@@ -139,8 +141,8 @@ record UpsertMerge(
     return bytes <= Math.min(LARGEST_BROADCAST, heap / BROADCASTS_PER_HEAP);
   }
 
-  /** Returns the stored rows that compete with the new ones, with positional column names. */
-  private Dataset<Row> rivals(Dataset<Row> table) {
+  /** Returns the table's side of the join, with positional column names. */
+  private Dataset<Row> storedSide(Dataset<Row> table) {
     Dataset<Row> rows =
         table.select(
             Stream.concat(

@@ -1,6 +1,6 @@
 package dev.firn.cli.process;
 
-import dev.firn.read.task.LocalTaskRunner;
+import dev.firn.util.DaemonThreads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
@@ -35,8 +35,7 @@ final class WarmUp {
   /** Runs a step after the earlier ones. A failure is left for the real work to meet and report. */
   synchronized void add(Runnable step) {
     last =
-        last.thenRunAsync(
-                step, work -> LocalTaskRunner.daemonThreads("firn-warm-up").newThread(work).start())
+        last.thenRunAsync(step, work -> new DaemonThreads("firn-warm-up").newThread(work).start())
             .exceptionally(ignored -> null);
   }
 

@@ -1,12 +1,10 @@
 package dev.firn.read.spark;
 
 import dev.firn.diagnostics.Failure;
-import dev.firn.diagnostics.Secret;
+import dev.firn.diagnostics.SparkMessages;
 import dev.firn.format.io.BadFileException;
 import dev.firn.source.spi.SourceFile;
-import java.io.EOFException;
 import java.io.InterruptedIOException;
-import java.util.Objects;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.TaskKilledException;
@@ -32,21 +30,10 @@ final class SparkFailures {
         || Failure.has(thrown, InterruptedIOException.class)) {
       return Failure.of(thrown);
     }
-    String cause = firstLine(ExceptionUtils.getRootCause(thrown)).replace(path, file.name());
+    String cause =
+        SparkMessages.firstLine(ExceptionUtils.getRootCause(thrown)).replace(path, file.name());
     return BadFileException.of(
         "Spark cannot read the file as %s (%s). Correct the stream's options, fix the file, or exclude it."
             .formatted(format, StringUtils.abbreviate(cause, MAX_QUOTED)));
-  }
-
-  static String firstSentence(Throwable thrown) {
-    return StringUtils.substringBefore(firstLine(thrown), ". ");
-  }
-
-  private static String firstLine(Throwable thrown) {
-    String message =
-        Objects.toString(
-            thrown.getMessage(),
-            thrown instanceof EOFException ? "it is cut off" : thrown.getClass().getSimpleName());
-    return StringUtils.stripEnd(Secret.redact(message).split("\\R| SQLSTATE", 2)[0], ".: ");
   }
 }

@@ -3,12 +3,14 @@ package dev.firn.read.spark;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.firn.diagnostics.Failure;
+import dev.firn.diagnostics.SparkMessages;
 import dev.firn.format.compress.Codec;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.SourceSettings;
 import dev.firn.read.task.LocalTaskRunner;
 import dev.firn.schema.TargetSchema;
 import dev.firn.source.spi.SourceFile;
+import dev.firn.util.DaemonThreads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.ZoneId;
@@ -88,7 +90,7 @@ public final class SparkFiles {
         new Reading(reader, provider(reader.format()), options(reader, target), mount, target);
     ExecutorService threads =
         Executors.newFixedThreadPool(
-            Math.min(MOST_THREADS, 2 * tasks), LocalTaskRunner.daemonThreads("firn-plan"));
+            Math.min(MOST_THREADS, 2 * tasks), new DaemonThreads("firn-plan"));
     try {
       Map<String, Future<SparkFile>> started = new HashMap<>();
       files.forEach(file -> started.put(file.url(), threads.submit(() -> plan(file, reading))));
@@ -123,7 +125,7 @@ public final class SparkFiles {
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
       throw Failure.userError(
           "Spark cannot use the data source %s, which format names (%s). %s"
-              .formatted(format, SparkFailures.firstSentence(e), howToAdd(format)),
+              .formatted(format, SparkMessages.firstSentence(e), howToAdd(format)),
           e);
     }
   }

@@ -4,6 +4,7 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.firn.diagnostics.Failure;
 import dev.firn.diagnostics.Memory;
+import dev.firn.util.DaemonThreads;
 import java.io.Serializable;
 import java.util.List;
 import java.util.concurrent.CompletionService;
@@ -12,7 +13,6 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -38,15 +38,6 @@ public final class LocalTaskRunner implements TaskRunner {
                       && !Thread.currentThread().isInterrupted())
           .withMaxAttempts(3)
           .build();
-
-  /** Returns a factory of daemon threads that have this name. */
-  public static ThreadFactory daemonThreads(String name) {
-    return work -> {
-      Thread thread = new Thread(work, name);
-      thread.setDaemon(true);
-      return thread;
-    };
-  }
 
   /**
    * A blocking call that returns the result of work on another thread, such as {@code Future.get}.
@@ -79,7 +70,7 @@ public final class LocalTaskRunner implements TaskRunner {
   @Override
   public <I extends Serializable, R extends Serializable> void run(
       List<I> inputs, Task<I, R> task, Consumer<R> results) {
-    ExecutorService threads = Executors.newFixedThreadPool(CORES, daemonThreads("firn-task"));
+    ExecutorService threads = Executors.newFixedThreadPool(CORES, new DaemonThreads("firn-task"));
     CompletionService<R> completed = new ExecutorCompletionService<>(threads);
     try {
       inputs.forEach(input -> completed.submit(() -> runOne(input, task, results)));

@@ -8,6 +8,7 @@ import dev.firn.source.spi.FileChangedException;
 import dev.firn.source.spi.Source;
 import dev.firn.source.spi.SourceFile;
 import dev.firn.source.spi.UnreadableObjects;
+import dev.firn.util.DaemonThreads;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.Optional;
@@ -59,13 +60,7 @@ public final class S3Source implements Source {
 
   /** Shared by all listings, so that they stay within the client's pool of connections. */
   private final ExecutorService listers =
-      Executors.newFixedThreadPool(
-          ParallelListing.THREADS,
-          task -> {
-            Thread thread = new Thread(task, "firn-list");
-            thread.setDaemon(true);
-            return thread;
-          });
+      Executors.newFixedThreadPool(ParallelListing.THREADS, new DaemonThreads("firn-list"));
 
   public S3Source(SourceSettings.S3 settings) {
     this.settings = settings;

@@ -52,7 +52,7 @@ public final class RemovalPlan {
   private final StoredRows stored;
   private final PinnedTable pinned;
   private final Map<String, FileScanTask> dropped = new LinkedHashMap<>();
-  private final Map<String, FileRows> thinned = new LinkedHashMap<>();
+  private final Map<String, FileRows> partlyRemoved = new LinkedHashMap<>();
 
   RemovalPlan(StoredRows stored) {
     this.stored = stored;
@@ -65,7 +65,7 @@ public final class RemovalPlan {
 
   /** Drops a data file of which {@link #remove} has left no row. */
   void dropRest(String location) {
-    Optional.ofNullable(thinned.remove(location)).ifPresent(rows -> drop(rows.file()));
+    Optional.ofNullable(partlyRemoved.remove(location)).ifPresent(rows -> drop(rows.file()));
   }
 
   public boolean drops(FileScanTask file) {
@@ -82,7 +82,8 @@ public final class RemovalPlan {
       RoaringBitmap positions = found.remove(location);
       if (positions != null) {
         FileRows all =
-            thinned.computeIfAbsent(location, unused -> new FileRows(file, new RoaringBitmap()));
+            partlyRemoved.computeIfAbsent(
+                location, unused -> new FileRows(file, new RoaringBitmap()));
         all.positions().or(positions);
         if (all.positions().getLongCardinality() == file.file().recordCount()) {
           dropRest(location);
@@ -102,7 +103,7 @@ public final class RemovalPlan {
    */
   public void commit(Table table, NewDataFiles added, RemovalMode mode, Copier copier) {
     List<DeleteFile> superseded = new ArrayList<>();
-    if (!thinned.isEmpty()) {
+    if (!partlyRemoved.isEmpty()) {
       if (mode.isMergeOnRead(pinned)) {
         writeDeletes(added, superseded);
       } else {
@@ -115,7 +116,7 @@ public final class RemovalPlan {
         .forEach(superseded::add);
     // The commit guard lets a compaction pass, but a compaction moves rows into new files. The
     // validations of both commits fail if a data file that loses rows has left the table.
-    if (thinned.isEmpty()) {
+    if (partlyRemoved.isEmpty()) {
       overwrite(table, added, superseded);
     } else {
       addDeletes(table, added, superseded);
@@ -129,7 +130,7 @@ public final class RemovalPlan {
             new BoundedTable(pinned.frozen().table(), spark.taskMemory(), false));
     new DeleteFileWriter(copy, pinned.metadata().formatVersion() >= 3)
         .runOn(
-            List.copyOf(thinned.values()),
+            List.copyOf(partlyRemoved.values()),
             spark.taskRunner(),
             result -> {
               added.deleteFiles().addAll(result.written());
@@ -139,7 +140,7 @@ public final class RemovalPlan {
   }
 
   private void copyOtherRows(Copier copier) {
-    List<FileScanTask> files = thinned.values().stream().map(FileRows::file).toList();
+    List<FileScanTask> files = partlyRemoved.values().stream().map(FileRows::file).toList();
     // A row that moves to another data file keeps its id, in a table whose rows have one.
     PinnedTable layout =
         TableUtil.supportsRowLineage(pinned.table())
@@ -152,14 +153,14 @@ public final class RemovalPlan {
     boolean clustered =
         files.stream().allMatch(file -> file.file().specId() == pinned.metadata().defaultSpecId());
     Map<String, RoaringBitmap> positions =
-        thinned.values().stream().collect(toMap(FileRows::location, FileRows::positions));
+        partlyRemoved.values().stream().collect(toMap(FileRows::location, FileRows::positions));
     try (RowSet.Shared removed = RowSet.share(stored.spark().session(), positions)) {
       requireAllOtherRows(
           stored.read(
               files,
               rows -> copier.copy(layout, rows.where(isKept(removed)).select(columns), clustered)));
     }
-    List.copyOf(thinned.keySet()).forEach(this::dropRest);
+    List.copyOf(partlyRemoved.keySet()).forEach(this::dropRest);
   }
 
   private static Column isKept(RowSet.Shared removed) {
@@ -174,11 +175,12 @@ public final class RemovalPlan {
   private void requireAllOtherRows(List<DataFile> copies) {
     long copied = copies.stream().mapToLong(DataFile::recordCount).sum();
     long others =
-        thinned.values().stream()
+        partlyRemoved.values().stream()
             .mapToLong(
                 rows -> rows.file().file().recordCount() - rows.positions().getLongCardinality())
             .sum();
-    boolean exact = thinned.values().stream().allMatch(rows -> rows.file().deletes().isEmpty());
+    boolean exact =
+        partlyRemoved.values().stream().allMatch(rows -> rows.file().deletes().isEmpty());
     if (copied > others || (exact && copied < others)) {
       throw new IllegalStateException(
           "%d rows of %s were copied instead of %d".formatted(copied, pinned.name(), others));
@@ -200,7 +202,7 @@ public final class RemovalPlan {
         table
             .newRowDelta()
             .validateFromSnapshot(requireNonNull(pinned.head()))
-            .validateDataFilesExist(thinned.keySet())
+            .validateDataFilesExist(partlyRemoved.keySet())
             .validateDeletedFiles();
     dropped.values().forEach(file -> delta.removeRows(file.file()));
     superseded.forEach(delta::removeDeletes);

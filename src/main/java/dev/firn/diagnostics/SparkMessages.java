@@ -1,0 +1,22 @@
+package dev.firn.diagnostics;
+
+import java.io.EOFException;
+import java.util.Objects;
+import org.apache.commons.lang3.StringUtils;
+
+/** Shortens the message of one of Spark's exceptions to what can be quoted in a sentence. */
+public final class SparkMessages {
+  private SparkMessages() {}
+
+  public static String firstSentence(Throwable thrown) {
+    return StringUtils.substringBefore(firstLine(thrown), ". ");
+  }
+
+  public static String firstLine(Throwable thrown) {
+    String message =
+        Objects.toString(
+            thrown.getMessage(),
+            thrown instanceof EOFException ? "it is cut off" : thrown.getClass().getSimpleName());
+    return StringUtils.stripEnd(Secret.redact(message).split("\\R| SQLSTATE", 2)[0], ".: ");
+  }
+}
