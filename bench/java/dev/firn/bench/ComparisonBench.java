@@ -7,6 +7,7 @@ import dev.firn.bench.Workload.Setting;
 import dev.firn.testing.Programs;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
@@ -20,27 +21,32 @@ record ComparisonBench(Sizes sizes) {
   private static final String OVER_DUCKDB = ": firn's time over DuckDB's";
 
   void firstLoad(Scores scores) {
-    requireSpeedUp(scores, 2.5, "first-load", new Workload(sizes.tenMillionRows()));
+    requireSpeedUp(scores, 2.5, "first-load", firstLoad());
+  }
+
+  private Workload firstLoad() {
+    return sizes.repeated(new Workload(sizes.tenMillionRows()));
   }
 
   void duckDb(Scores scores) {
-    Workload work = new Workload(sizes.tenMillionRows());
+    Workload work = firstLoad();
     scores.show("duckdb: seconds, firn", Contestant.FIRN.seconds(work));
     scores.atMost(1.5, "duckdb" + OVER_DUCKDB, timeOverDuckDb(scores, "duckdb", work));
   }
 
   void polars(Scores scores) {
-    Workload work = new Workload(sizes.tenMillionRows());
+    Workload work = firstLoad();
     double firn = Contestant.FIRN.seconds(work);
     scores.show("polars: seconds, firn", firn);
     secondsOfPolars(Input.FORTY_ROWS); // Python compiles its modules on their first use.
-    double polars = secondsOfPolars(work.input());
+    double polars = median(work, () -> secondsOfPolars(work.input()));
     scores.show("polars: seconds, sink_iceberg", polars);
     scores.atMost(1, "polars: firn's time over Polars'", firn / polars);
   }
 
   private static double secondsOfPolars(Input input) {
     Path warehouse = Programs.scratch();
+    InputFiles.cache(InputFiles.folder(input));
     TimedRun run =
         TimedRun.run(
             CommandLines.polars(InputFiles.folder(input).resolve(Input.STREAM), warehouse));
@@ -61,7 +67,7 @@ record ComparisonBench(Sizes sizes) {
    * Compares the size of the page writer's files with that of Iceberg's writer, for the same rows.
    */
   void fileSize(Scores scores) {
-    long own = Contestant.FIRN.cost(new Workload(sizes.tenMillionRows())).bytes();
+    long own = Contestant.FIRN.cost(firstLoad()).bytes();
     scores.show("file-size: MB, the page writer", own / 1e6);
     long icebergs =
         Contestant.FIRN.cost(new Workload(sizes.tenMillionRows(), Setting.ICEBERGS_WRITER)).bytes();
@@ -113,9 +119,7 @@ record ComparisonBench(Sizes sizes) {
           CommandLines.firn(
               InputLocation.local(InputFiles.folder(tiny.input())), warehouse, CommandLines.HEAP);
       Programs.run(sync).expect(0);
-      firn =
-          Scores.median(
-              Stream.generate(() -> TimedRun.run(sync).ofSync(1, 0)).limit(tiny.runs()).toList());
+      firn = median(tiny, () -> TimedRun.run(sync).ofSync(1, 0));
       warehouse.expect(tiny.input().streamNames(), tiny.input().totals());
     }
     double script = Contestant.SCRIPT.seconds(tiny);
@@ -144,12 +148,22 @@ record ComparisonBench(Sizes sizes) {
   }
 
   private static double timeOverDuckDb(Scores scores, String part, Workload work) {
-    Path files = InputFiles.folder(work.input()).resolve(Input.STREAM);
-    Path parquet = Programs.scratch().resolve("orders.parquet");
-    double duckDb = TimedRun.run(DuckDb.load(files, parquet)).seconds();
-    assertThat(DuckDb.totals(List.of(parquet))).isEqualTo(work.input().totals());
-    FileUtils.deleteQuietly(parquet.toFile());
+    double duckDb = median(work, () -> secondsOfDuckDb(work.input()));
     scores.show(part + ": seconds, DuckDB to plain Parquet", duckDb);
     return Contestant.FIRN.seconds(work) / duckDb;
+  }
+
+  private static double secondsOfDuckDb(Input input) {
+    Path files = InputFiles.folder(input).resolve(Input.STREAM);
+    Path parquet = Programs.scratch().resolve("orders.parquet");
+    InputFiles.cache(files);
+    double seconds = TimedRun.run(DuckDb.load(files, parquet)).seconds();
+    assertThat(DuckDb.totals(List.of(parquet))).isEqualTo(input.totals());
+    FileUtils.deleteQuietly(parquet.toFile());
+    return seconds;
+  }
+
+  private static double median(Workload work, Supplier<Double> seconds) {
+    return Scores.median(Stream.generate(seconds).limit(work.runs()).toList());
   }
 }

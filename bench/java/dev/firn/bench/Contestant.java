@@ -72,7 +72,9 @@ enum Contestant {
 
   private Cost locally(Workload work) {
     try (Warehouse warehouse = Warehouse.local()) {
-      return load(work, InputLocation.local(InputFiles.folder(work.input())), warehouse);
+      Path folder = InputFiles.folder(work.input());
+      InputFiles.cache(folder);
+      return load(work, InputLocation.local(folder), warehouse);
     }
   }
 
@@ -93,6 +95,7 @@ enum Contestant {
       } else {
         link(work.input(), stream, "");
       }
+      InputFiles.cache(warehouse.folder());
       return load(work, source, warehouse);
     }
   }

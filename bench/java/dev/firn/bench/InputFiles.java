@@ -37,6 +37,16 @@ final class InputFiles {
         });
   }
 
+  /**
+   * Reads every file below the folder into the page cache. Otherwise the first program to be timed
+   * would wait for the disk, and the others would not.
+   */
+  static void cache(Path folder) {
+    for (Path file : under(folder)) {
+      Programs.unchecked(() -> Files.copy(file, OutputStream.nullOutputStream()));
+    }
+  }
+
   /** Returns every file at any depth below the folder, sorted by path. */
   static List<Path> under(Path folder) {
     return Programs.unchecked(

@@ -26,9 +26,13 @@ record Sizes(int divisor) {
     return new Input(Format.CSV, 16, of(25_000)).shaped(Input.Shape.WIDE);
   }
 
-  /** Returns a load so short that it is timed three times, except in a trial. */
   Workload fortyRows() {
-    return new Workload(Input.FORTY_ROWS, Workload.Setting.LOCAL, of(3));
+    return repeated(new Workload(Input.FORTY_ROWS));
+  }
+
+  /** Returns the same load, to be timed three times, except in a trial. */
+  Workload repeated(Workload work) {
+    return new Workload(work.input(), work.setting(), of(3));
   }
 
   Input smallFiles(int count) {

@@ -10,11 +10,14 @@ final class SubmitBench {
   private static final String FASTER = ": times as fast as the script";
 
   private final Map<String, Consumer<Scores>> parts = new LinkedHashMap<>();
+  private final Sizes sizes;
 
   SubmitBench(Sizes sizes) {
+    this.sizes = sizes;
     Input large = sizes.tenMillionRows();
-    Workload copyOnWrite = new Workload(sizes.fiveMillionRows(), Setting.UPSERT);
-    Workload mergeOnRead = new Workload(sizes.fiveMillionRows(), Setting.MERGE_ON_READ);
+    Workload copyOnWrite = sizes.repeated(new Workload(sizes.fiveMillionRows(), Setting.UPSERT));
+    Workload mergeOnRead =
+        sizes.repeated(new Workload(sizes.fiveMillionRows(), Setting.MERGE_ON_READ));
     require(3.2, "submit-first-load", new Workload(large));
     require(
         3,
@@ -43,7 +46,10 @@ final class SubmitBench {
   }
 
   private void require(double target, String part, Workload work) {
-    parts.put(part, scores -> scores.atLeast(target, part + FASTER, speedUp(scores, part, work)));
+    parts.put(
+        part,
+        scores ->
+            scores.atLeast(target, part + FASTER, speedUp(scores, part, sizes.repeated(work))));
   }
 
   private void show(String part, Workload work) {

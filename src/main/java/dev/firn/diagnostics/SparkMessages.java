@@ -8,6 +8,7 @@ import org.apache.commons.lang3.StringUtils;
 public final class SparkMessages {
   private SparkMessages() {}
 
+  /** Returns the first sentence alone, because the rest advises turning Spark's checks off. */
   public static String firstSentence(Throwable thrown) {
     return StringUtils.substringBefore(firstLine(thrown), ". ");
   }

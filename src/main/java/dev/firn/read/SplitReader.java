@@ -233,10 +233,6 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
     return true;
   }
 
-  /**
-   * Returns the first sentence of Spark's error message. The rest is dropped because it advises
-   * turning Spark's checks off.
-   */
   /** Closes the current slice and sends its report. */
   private void finishSlice(SliceReader rows) {
     FileReport report = rows.rows().report();
