@@ -32,9 +32,8 @@ record RequestBench(Sizes sizes) {
   void count(Scores scores) {
     List<SyncRequests> few = twoSyncs(sizes.smallFiles(50));
     List<SyncRequests> many = twoSyncs(sizes.smallFiles(5000));
-    // A first load also reads each file for the inference pass, so the target is for a sync into an
-    // existing table.
-    scores.show("requests: first load, GETs for each file", many.get(0).getsPerFile());
+    // A first load also reads the start of a few files, to guess the columns.
+    scores.atMost(1.01, "requests: first load, GETs for each file", many.get(0).getsPerFile());
     compare(scores, "requests: first load, ", few.get(0), many.get(0));
     scores.exactly(1, "requests: next sync, GETs for each file", many.get(1).getsPerFile());
     compare(scores, "requests: next sync, ", few.get(1), many.get(1));
@@ -65,6 +64,8 @@ record RequestBench(Sizes sizes) {
       ProcessBuilder sync =
           CommandLines.firn(
               InputLocation.inBucket(bucket, source.endpoint()), warehouse, CommandLines.HEAP);
+      // By default, only the larger first load would take a single pass.
+      sync.command().add("--set=defaults.single_pass_from=1KB");
       List<SyncRequests> syncs = new ArrayList<>();
       for (int first = 0; first < files.size(); first += each.files()) {
         InputLocation.upload(bucket, folder, files.subList(first, first + each.files()));

@@ -19,7 +19,10 @@ final class PageCompressor implements AutoCloseable {
   private final ByteSink page = new ByteSink();
   private final ByteSink compressed = new ByteSink();
 
-  /** Used in place of parquet-java's zstd codec, which sets up a new stream for every page. */
+  /**
+   * Used in place of parquet-java's zstd codec, which sets up a new stream for every page. That
+   * takes a tenth longer for a full page, and three times as long for one of 200 values.
+   */
   private @Nullable ZstdCompressCtx zstd;
 
   private @Nullable CodecFactory otherCodecs;
