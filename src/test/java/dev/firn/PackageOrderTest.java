@@ -34,6 +34,7 @@ class PackageOrderTest {
       maintain
       delivery
       cursor
+      cursor.settings
       write
       write.page write.removal
       write.parquet

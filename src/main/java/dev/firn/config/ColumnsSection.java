@@ -7,8 +7,10 @@ import dev.firn.schema.names.ColumnNames;
 import dev.firn.schema.rules.ColumnProjection;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.UpsertSettings;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +19,11 @@ import org.jspecify.annotations.Nullable;
  * columns and filter its rows.
  */
 final class ColumnsSection {
-  static final String KEYS = "columns drop_columns rename computed where json_column ";
+  static final String KEYS =
+      "columns drop_columns rename computed where json_column source_columns ";
+
+  private static final Map<String, String> SOURCE_COLUMNS =
+      Map.of("line", MetadataColumns.LINE, "entry", MetadataColumns.ENTRY);
 
   private ColumnsSection() {}
 
@@ -62,14 +68,37 @@ final class ColumnsSection {
                 .map(name -> column(stream, "json_column", name))
                 .orElse(null),
             required,
-            upsert);
+            upsert,
+            ChecksSection.read(stream),
+            sourceColumns(stream));
     requireConsistent(stream, projection);
     return stream.has("changes")
         ? projection.passingDeletes(ChangeSettings.UPSERT_OP + " = 'D'")
         : projection;
   }
 
+  private static List<String> sourceColumns(Section stream) {
+    List<String> columns = new ArrayList<>();
+    for (String given : stream.list("source_columns")) {
+      String column = SOURCE_COLUMNS.get(given.toLowerCase(Locale.ROOT));
+      if (column == null) {
+        throw stream.problem(
+            "source_columns",
+            "has %s. It can have line and entry.".formatted(HoldReason.quote(given)));
+      }
+      columns.add(column);
+    }
+    return columns.stream().distinct().toList();
+  }
+
   private static void requireConsistent(Section stream, ColumnProjection projection) {
+    for (String name : MetadataColumns.optional(projection)) {
+      if (projection.computed().containsKey(name) || name.equals(projection.jsonColumn())) {
+        throw stream.problem(
+            name.equals(projection.jsonColumn()) ? "json_column" : "computed",
+            "has %s, which firn fills in this stream. Choose another name.".formatted(name));
+      }
+    }
     for (String name : projection.required()) {
       if (!projection.isChosen(name)) {
         throw stream.problem(

@@ -15,10 +15,15 @@ final class JsonSection {
   /** Turns off the envelope that a feed or the job's defaults would give a stream. */
   private static final String NONE = "none";
 
+  private enum Nested {
+    TEXT,
+    STRUCT
+  }
+
   private JsonSection() {}
 
   static JsonSettings read(Section json) {
-    json.allowing("records_path flatten envelope encoded_as changes_after");
+    json.allowing("records_path carry flatten nested envelope encoded_as changes_after");
     String envelope = envelope(json);
     for (String key : List.of("encoded_as", "changes_after")) {
       if (json.has(key) && (envelope == null || !Envelopes.configurable().contains(envelope))) {
@@ -37,7 +42,9 @@ final class JsonSection {
                 "changes_after",
                 text -> Envelopes.isPosition(text) ? text : null,
                 "a position, as the column _position or a held file's reason gives it")
-            .orElse(null));
+            .orElse(null),
+        json.choice("nested", Nested.class, "text or struct").orElse(Nested.TEXT) == Nested.STRUCT,
+        ColumnsSection.columns(json, "carry"));
   }
 
   /** Returns a stream's projection with the columns that its envelope adds to an upsert. */

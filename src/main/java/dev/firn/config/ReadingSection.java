@@ -95,13 +95,14 @@ final class ReadingSection {
    * no access to its file, and so that a change to the XSD makes firn retry held files.
    */
   private static ReadSettings.Xml xml(Section xml) {
-    xml.allowing("row_tag xsd");
+    xml.allowing("row_tag xsd carry");
     try {
       return new ReadSettings.Xml(
           xml.text("row_tag").orElse(null),
           xml.text("xsd")
               .map(location -> new Xsd(location, path -> xml.readFile("xsd", path)).documents())
-              .orElse(Map.of()));
+              .orElse(Map.of()),
+          ColumnsSection.columns(xml, "carry"));
     } catch (IllegalArgumentException e) {
       throw xml.problem("xsd", "is not a schema that firn can use: %s.".formatted(e.getMessage()));
     }

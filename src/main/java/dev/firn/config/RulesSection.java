@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RulesSection {
   static final String KEYS =
-      "types infer_types null_values trim timezone date_order date_format decimal_mark on_error max_rescued on_schema_change max_rewrite_size ";
+      "types infer_types null_values trim timezone date_order date_format decimal_mark fractions on_error max_rescued on_schema_change max_rewrite_size ";
 
   private static final Map<String, Convention> DATE_ORDERS =
       Map.of("dmy", Convention.DAY_FIRST, "mdy", Convention.MONTH_FIRST);
@@ -47,6 +47,11 @@ final class RulesSection {
           Convention.DECIMAL_COMMA,
           "comma",
           Convention.DECIMAL_COMMA);
+
+  private enum Fractions {
+    DOUBLE,
+    DECIMAL
+  }
 
   private RulesSection() {}
 
@@ -111,7 +116,9 @@ final class RulesSection {
                 "date_order", text -> DATE_ORDERS.get(text.toLowerCase(Locale.ROOT)), "dmy or mdy")
             .orElse(null),
         stream.value("decimal_mark", DECIMAL_MARKS::get, "\".\" or \",\"").orElse(null),
-        formats);
+        formats,
+        stream.choice("fractions", Fractions.class, "double or decimal").orElse(Fractions.DOUBLE)
+            == Fractions.DECIMAL);
   }
 
   private static ErrorPolicy errorPolicy(Section stream) {

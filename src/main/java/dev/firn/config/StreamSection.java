@@ -9,6 +9,7 @@ import dev.firn.job.ServiceRules;
 import dev.firn.job.StreamSettings;
 import dev.firn.job.TableLayout;
 import dev.firn.schema.MetadataColumns;
+import dev.firn.schema.rules.RowChecks;
 import dev.firn.schema.rules.UpsertSettings;
 import java.time.Duration;
 import java.util.Collection;
@@ -34,6 +35,7 @@ final class StreamSection {
   private enum Mode {
     APPEND,
     UPSERT,
+    HISTORY,
     FULL_REFRESH
   }
 
@@ -46,21 +48,27 @@ final class StreamSection {
       Section stream, ServiceRules rules, Routing routing, List<Pattern> otherEntries) {
     stream.allowing(
         ColumnsSection.KEYS
+            + ChecksSection.KEYS
             + ReaderSection.KEYS
             + ReadingSection.KEYS
             + RulesSection.KEYS
             + "enabled path table pattern exclude failure_files modified_after min_age mode on_rewrite on_duplicate delivery key "
             + "order_by delete_when partition_by table_properties max_batch_files max_batch_size single_pass_from compact_after expire_snapshots");
     Mode mode =
-        stream.choice("mode", Mode.class, "append, upsert or full_refresh").orElse(Mode.APPEND);
+        stream
+            .choice("mode", Mode.class, "append, upsert, history or full_refresh")
+            .orElse(Mode.APPEND);
     TableLayout layout = LayoutSection.read(stream, rules);
     List<String> key = ColumnsSection.columns(stream, "key");
     UpsertSettings upsert =
-        mode != Mode.UPSERT
+        mode != Mode.UPSERT && mode != Mode.HISTORY
             ? null
             : new UpsertSettings(
-                key, ChangesSection.orderBy(stream), stream.text("delete_when").orElse(null));
-    List<String> required = requiredColumns(key, upsert, layout);
+                key,
+                ChangesSection.orderBy(stream),
+                stream.text("delete_when").orElse(null),
+                mode == Mode.HISTORY);
+    List<String> required = requiredColumns(key, upsert, ChecksSection.read(stream), layout);
 
     stream.refuseIf("table", stream.text("table").flatMap(rules::objectionToTable));
     return new StreamSettings(
@@ -115,10 +123,11 @@ final class StreamSection {
 
   /** Returns the columns that the settings refer to, and that the files must therefore have. */
   private static List<String> requiredColumns(
-      List<String> key, @Nullable UpsertSettings upsert, TableLayout layout) {
+      List<String> key, @Nullable UpsertSettings upsert, RowChecks checks, TableLayout layout) {
     return Stream.of(
             key,
             upsert == null ? List.<String>of() : upsert.orderBy(),
+            checks.unique(),
             layout.partitions().stream().map(TableLayout.Partition::column).toList())
         .flatMap(List::stream)
         .filter(name -> !MetadataColumns.contains(name))

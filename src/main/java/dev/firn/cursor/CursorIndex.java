@@ -1,5 +1,6 @@
 package dev.firn.cursor;
 
+import dev.firn.cursor.settings.SettingsHistory;
 import dev.firn.job.OnRewrite;
 import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.ObservedConventions;
@@ -48,6 +49,7 @@ public final class CursorIndex {
   private final FileHistories files = new FileHistories();
   private final MergeIntents merges = new MergeIntents();
   private final DeliveryEntries deliveries = new DeliveryEntries();
+  private final SettingsHistory settings = new SettingsHistory();
 
   /** The locations of the cursor table's data files whose entries have been added to this index. */
   private final Set<String> dataFilesRead = new HashSet<>();
@@ -102,6 +104,7 @@ public final class CursorIndex {
     if (recorded.entry() instanceof Entry.Loaded loaded) {
       files.add(loaded.url(), FileLoad.of(loaded));
       advanceWatermark(loaded.batch());
+      settings.addCommitted(loaded.batch());
     } else if (recorded.entry() instanceof Entry.Adopted adopted) {
       files.add(adopted.file().url(), FileLoad.of(adopted, recorded.recordedAt()));
     } else if (recorded.entry() instanceof Entry.Intent intent) {
@@ -138,6 +141,8 @@ public final class CursorIndex {
       hiddenTypes.computeIfAbsent(recordedAt, unused -> new HashMap<>()).putAll(types.columns());
     } else if (entry instanceof Entry.Conventions observed) {
       conventions = conventions.mergedWith(observed.observed());
+    } else if (entry instanceof Entry.Settings read) {
+      settings.add(read.stream(), read.batch(), read.json());
     } else if (entry instanceof Entry.Refreshing intent) {
       lastReservedTime = ObjectUtils.max(lastReservedTime, intent.batch());
       refreshIntents.add(intent.batch());
@@ -230,6 +235,10 @@ public final class CursorIndex {
 
   public DeliveryEntries deliveries() {
     return deliveries;
+  }
+
+  public SettingsHistory settings() {
+    return settings;
   }
 
   public FileHistories files() {

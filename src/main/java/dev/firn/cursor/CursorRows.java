@@ -2,9 +2,9 @@ package dev.firn.cursor;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.firn.cursor.settings.ColumnsJson;
 import dev.firn.diagnostics.Failure;
 import dev.firn.schema.rules.HoldReason;
-import dev.firn.schema.value.TypeMerging;
 import dev.firn.source.Streams;
 import dev.firn.source.spi.SourceFile;
 import java.time.Instant;
@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
@@ -154,12 +153,15 @@ final class CursorRows {
     } else if (entry instanceof Entry.StreamChecked checked) {
       setState(row, "cleared", null, checked.stream());
     } else if (entry instanceof Entry.Conventions conventions) {
-      setState(row, "spellings", null, DetailsJson.ofConventions(conventions.observed()));
+      setState(row, "spellings", null, ColumnsJson.ofConventions(conventions.observed()));
     } else if (entry instanceof Entry.HiddenTypes types) {
-      setState(row, "types", null, SchemaParser.toJson(TypeMerging.schema(types.columns())));
+      setState(row, "types", null, ColumnsJson.ofTypes(types.columns()));
+    } else if (entry instanceof Entry.Settings settings) {
+      setState(row, "settings", settings.batch(), settings.json());
+      row.setField("conditions", settings.stream());
     } else {
       setState(
-          row, "headers", null, DetailsJson.ofHeaders(((Entry.HeaderColumns) entry).columns()));
+          row, "headers", null, ColumnsJson.ofHeaders(((Entry.HeaderColumns) entry).columns()));
     }
   }
 
@@ -217,13 +219,12 @@ final class CursorRows {
           case "duplicate" -> DetailsJson.parseDuplicate(readFile(row), text(row, "details"));
           case "manifest" -> new Entry.Manifest(readFile(row), text(row, "details"));
           case "cleared" -> new Entry.StreamChecked(text(row, "details"));
-          case "types" ->
-              new Entry.HiddenTypes(
-                  SchemaParser.fromJson(text(row, "details")).columns().stream()
-                      .collect(Collectors.toMap(NestedField::name, NestedField::type)));
+          case "types" -> new Entry.HiddenTypes(ColumnsJson.parseTypes(text(row, "details")));
+          case "settings" ->
+              new Entry.Settings(text(row, "conditions"), time(row, BATCH), text(row, "details"));
           case "spellings" ->
-              new Entry.Conventions(DetailsJson.parseConventions(text(row, "details")));
-          case "headers" -> new Entry.HeaderColumns(DetailsJson.parseHeaders(text(row, "details")));
+              new Entry.Conventions(ColumnsJson.parseConventions(text(row, "details")));
+          case "headers" -> new Entry.HeaderColumns(ColumnsJson.parseHeaders(text(row, "details")));
           default ->
               throw Failure.userError(
                   "%s has an entry in the state \"%s\", which a later version of firn wrote. Run that version."

@@ -3,22 +3,15 @@ package dev.firn.cursor;
 import static java.util.Objects.requireNonNull;
 
 import dev.firn.job.DeliverySettings;
-import dev.firn.schema.ObservedConventions;
-import dev.firn.schema.names.Header;
-import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.SuggestedSetting;
 import dev.firn.source.delivery.DeliveryRecord;
 import dev.firn.source.spi.SourceFile;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.jr.ob.JSON;
 
@@ -30,23 +23,6 @@ import tools.jackson.jr.ob.JSON;
 final class DetailsJson {
   private DetailsJson() {}
 
-  static String ofHeaders(Map<Header, String> columns) {
-    List<List<Object>> triples = new ArrayList<>();
-    columns.forEach(
-        (header, column) -> triples.add(List.of(header.text(), header.occurrence(), column)));
-    return JSON.std.asString(triples);
-  }
-
-  static Map<Header, String> parseHeaders(String json) {
-    Map<Header, String> columns = new LinkedHashMap<>();
-    for (Object item : JSON.std.listFrom(json)) {
-      List<?> triple = (List<?>) item;
-      columns.put(
-          new Header((String) triple.get(0), (Integer) triple.get(1)), (String) triple.get(2));
-    }
-    return columns;
-  }
-
   static String ofOriginal(Entry.Duplicate entry) {
     return JSON.std.asString(
         new TreeMap<>(Map.of("original", entry.original(), "version", entry.originalVersion())));
@@ -56,22 +32,6 @@ final class DetailsJson {
     Map<String, Object> details = JSON.std.mapFrom(json);
     return new Entry.Duplicate(
         file, String.valueOf(details.get("original")), String.valueOf(details.get("version")));
-  }
-
-  static String ofConventions(ObservedConventions conventions) {
-    return JSON.std.asString(conventions.byColumn());
-  }
-
-  static ObservedConventions parseConventions(String json) {
-    Map<String, Set<Convention>> byColumn = new HashMap<>();
-    JSON.std
-        .mapFrom(json)
-        .forEach(
-            (column, names) ->
-                byColumn.put(
-                    column,
-                    texts(names).stream().map(Convention::valueOf).collect(Collectors.toSet())));
-    return new ObservedConventions(byColumn);
   }
 
   static String ofSettings(List<SuggestedSetting> settings) {

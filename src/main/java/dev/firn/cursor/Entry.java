@@ -1,5 +1,6 @@
 package dev.firn.cursor;
 
+import dev.firn.cursor.settings.LoadSettings;
 import dev.firn.schema.ObservedConventions;
 import dev.firn.schema.names.Header;
 import dev.firn.schema.rules.HoldReason;
@@ -240,6 +241,14 @@ public sealed interface Entry {
 
   /** Keeps the text of a manifest, so that this version is not fetched again. */
   record Manifest(SourceFile file, String text) implements Entry {}
+
+  /**
+   * Records what a stream's files are read under, from this batch until the stream's next such
+   * entry. It counts only if the batch was committed.
+   *
+   * @param json the text of a {@link LoadSettings}
+   */
+  record Settings(String stream, Instant batch, String json) implements Entry {}
 
   /** Records which table column each file header is loaded into. */
   record HeaderColumns(Map<Header, String> columns) implements Entry {}

@@ -2,6 +2,7 @@ package dev.firn.cursor;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.firn.cursor.settings.CanonicalSettings;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.value.TypeNames;
 import dev.firn.source.spi.SourceFile;

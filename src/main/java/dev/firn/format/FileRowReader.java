@@ -226,6 +226,18 @@ public final class FileRowReader implements AutoCloseable {
     return allValuesFit && builder.allValuesFit();
   }
 
+  /**
+   * Returns the line on which the most recent row starts, or its number if the file is not text.
+   */
+  public long line() {
+    return requireNonNull(entry).builder().line();
+  }
+
+  /** Returns the path of the most recent row's entry, or null if the file is not an archive. */
+  public @Nullable String entryName() {
+    return requireNonNull(entry).name();
+  }
+
   /** Stops reading and holds the file, reporting the line of the most recent row. */
   public void reject(String reason) {
     reject(null, reason);

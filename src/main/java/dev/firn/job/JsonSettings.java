@@ -1,6 +1,7 @@
 package dev.firn.job;
 
 import java.io.Serializable;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +16,17 @@ import org.jspecify.annotations.Nullable;
  *     schema, by the column's name
  * @param changesAfter the position in the source's log up to which change events are left out, or
  *     null
+ * @param nestedAsStruct whether objects and arrays become structs and lists instead of JSON text
+ * @param carry the column names of the fields around the records that are put on each row
  */
 public record JsonSettings(
     @Nullable String recordsPath,
     boolean flatten,
     @Nullable String envelope,
     Map<String, Encoding> encodedAs,
-    @Nullable String changesAfter)
+    @Nullable String changesAfter,
+    boolean nestedAsStruct,
+    List<String> carry)
     implements Serializable {
   /** The column for a record's key, if {@link #recordsPath} ends in a wildcard. */
   public static final String KEY_COLUMN = "_key";

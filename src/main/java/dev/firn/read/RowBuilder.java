@@ -3,6 +3,7 @@ package dev.firn.read;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.firn.format.FileRowReader;
 import dev.firn.read.columnar.SparkRows;
 import dev.firn.read.columnar.SparkVector;
 import dev.firn.read.columnar.Variants;
@@ -45,6 +46,8 @@ final class RowBuilder {
   private final RowBatch batch;
   private final List<ValueVector> output;
   private final @Nullable BytesVector ids;
+  private final @Nullable ValueVector lines;
+  private final @Nullable ValueVector entries;
   private final @Nullable Expressions expressions;
   private byte[] id = {};
   private Map<Integer, Object> fileValues = Map.of();
@@ -68,8 +71,15 @@ final class RowBuilder {
         plan.columns().stream().map(column -> requireNonNull(byId.get(column.fieldId()))).toList();
     int idPosition = target.position(MetadataColumns.ID);
     this.ids = idPosition < 0 ? null : (BytesVector) batch.vector(idPosition);
+    this.lines = sourceColumn(MetadataColumns.LINE);
+    this.entries = sourceColumn(MetadataColumns.ENTRY);
     this.expressions =
         program == null ? null : new Expressions(program.start(), inputOfExpressions());
+  }
+
+  private @Nullable ValueVector sourceColumn(String name) {
+    int position = target.position(name);
+    return position < 0 || !target.isMetadata(name) ? null : batch.vector(position);
   }
 
   private ColumnarBatch inputOfExpressions() {
@@ -118,8 +128,15 @@ final class RowBuilder {
   }
 
   /** Adds the record's other values to the batch's current row, and gives the row the next id. */
-  void fill(@Nullable Object[] values) {
+  void fill(@Nullable Object[] values, FileRowReader file) {
     int row = batch.size();
+    if (lines != null) {
+      lines.put(row, file.line());
+    }
+    String entry = entries == null ? null : file.entryName();
+    if (entries != null && entry != null) {
+      entries.put(row, entry);
+    }
     for (int i = 0; i < values.length; i++) {
       Object value = values[i];
       if (value != null) {

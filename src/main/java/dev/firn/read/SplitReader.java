@@ -183,7 +183,7 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
    */
   private boolean buildRow(FileRowReader file, @Nullable Object[] values) {
     try {
-      row.fill(values);
+      row.fill(values, file);
     } catch (RuntimeException e) {
       file.reject(
           "A value of this row cannot be stored: %s. Fix the file, or give the value's column the type string."

@@ -1,20 +1,22 @@
 package dev.firn.schema;
 
+import dev.firn.schema.rules.ColumnProjection;
+import dev.firn.schema.rules.RowChecks;
 import dev.firn.schema.rules.ValueRules;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.TimestampType;
 
 /**
- * The metadata columns that firn adds to its tables. All but {@link #FILE}, {@link #VERSION} and
- * {@link #RESCUED} also exist in the tables of OLake, another loader whose tables firn can take
- * over.
+ * The metadata columns that firn adds to its tables. Those of {@link #NAMES}, except {@link #FILE}
+ * and {@link #VERSION}, also exist in the tables of OLake, another loader whose tables firn can
+ * take over.
  */
 public final class MetadataColumns {
   public static final String ID = "_olake_id";
@@ -34,7 +36,11 @@ public final class MetadataColumns {
    */
   public static final String RESCUED = "_rescued";
 
-  /** The metadata columns that every table has, which are all but {@link #RESCUED}. */
+  public static final String LINE = "_source_line";
+  public static final String ENTRY = "_source_entry";
+  public static final String FAILED_CHECKS = "_failed_checks";
+
+  /** The metadata columns that every table has. */
   public static final List<String> NAMES =
       List.of(ID, OPERATION, BATCH, CDC_TIME, FILE_TIME, FILE, VERSION);
 
@@ -56,9 +62,12 @@ public final class MetadataColumns {
   private MetadataColumns() {}
 
   public static Type type(String name) {
-    return name.equals(BATCH) || name.equals(CDC_TIME)
-        ? TimestampType.withZone()
-        : Types.StringType.get();
+    return switch (name) {
+      case BATCH, CDC_TIME -> TimestampType.withZone();
+      case LINE -> Types.LongType.get();
+      case FAILED_CHECKS -> Types.ListType.ofOptional(1, Types.StringType.get());
+      default -> Types.StringType.get();
+    };
   }
 
   /** Returns a file's modification time in the form that {@link #FILE_TIME} stores. */
@@ -74,16 +83,31 @@ public final class MetadataColumns {
     return NAMES.contains(name.toLowerCase(Locale.ROOT));
   }
 
-  /** Returns whether the column is any of firn's metadata columns, including {@link #RESCUED}. */
+  /** Returns whether the column is one of {@link #NAMES} or {@link #RESCUED}. */
   public static boolean contains(String name) {
     return isStamped(name) || name.equalsIgnoreCase(RESCUED);
   }
 
   /** Returns the metadata columns that the table of a stream with these rules must have. */
   public static List<String> of(ValueRules rules) {
-    return rules.errorPolicy().rescues()
-        ? Stream.concat(NAMES.stream(), Stream.of(RESCUED)).toList()
-        : NAMES;
+    List<String> names = new ArrayList<>(NAMES);
+    if (rules.errorPolicy().rescues()) {
+      names.add(RESCUED);
+    }
+    names.addAll(optional(rules.projection()));
+    return names;
+  }
+
+  /**
+   * Returns the metadata columns that a stream has only because of its settings. In other streams,
+   * a file's own columns may have these names.
+   */
+  public static List<String> optional(ColumnProjection projection) {
+    List<String> names = new ArrayList<>(projection.sourceColumns());
+    if (projection.checks().has(RowChecks.OnFailure.FLAG)) {
+      names.add(FAILED_CHECKS);
+    }
+    return names;
   }
 
   /**

@@ -358,7 +358,12 @@ public final class TargetSchema implements Serializable {
    * the table does not store it.
    */
   public boolean isHidden(String name) {
-    return inputs.contains(name) && !projection().isStored(name) && !MetadataColumns.contains(name);
+    return inputs.contains(name) && !projection().isStored(name) && !isMetadata(name);
+  }
+
+  /** Returns whether firn fills a column of this name in this stream. */
+  public boolean isMetadata(String name) {
+    return MetadataColumns.contains(name) || MetadataColumns.optional(projection()).contains(name);
   }
 
   /**
@@ -401,7 +406,7 @@ public final class TargetSchema implements Serializable {
     }
     return columns.stream()
         .map(column -> ColumnNames.clean(column.name()))
-        .filter(name -> !MetadataColumns.contains(name) && isRead(name))
+        .filter(name -> !isMetadata(name) && isRead(name))
         .toList();
   }
 }

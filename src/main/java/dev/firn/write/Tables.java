@@ -147,7 +147,7 @@ public final class Tables {
       if (column.isEmpty()) {
         missing.add(
             new ColumnChange.Add(metadataColumn, MetadataColumns.type(metadataColumn), null));
-      } else if (!column.get().type().equals(MetadataColumns.type(metadataColumn))) {
+      } else if (!TypeNames.same(column.get().type(), MetadataColumns.type(metadataColumn))) {
         throw Failure.userError(
             "The table %s has a column %s of type %s, but firn needs that name for a metadata column of type %s. Rename the column, or load into another table."
                 .formatted(

@@ -237,7 +237,7 @@ class JobLoaderTest {
       streams: {a: {csv: {delimeter: x}}}              > streams.a.csv.delimeter is not a known key. Did you mean delimiter?
       defaults: {compact_after: 1}                     > must be off, or a number of data files of at least 2
       defaults: {expire_snapshots: 7}                  > a length of time such as 30s
-      defaults: {mode: merge}                          > must be append, upsert or full_refresh
+      defaults: {mode: merge}                          > must be append, upsert, history or full_refresh
       defaults: {on_rewrite: keep}                     > must be append, replace or skip
       defaults: {mode: upsert}                         > defaults.key is missing
       streams: {a: {mode: upsert}}                     > streams.a.key is missing

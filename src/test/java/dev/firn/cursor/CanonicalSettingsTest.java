@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.firn.cursor.settings.CanonicalSettings;
 import dev.firn.job.ReadSettings;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;

@@ -47,12 +47,13 @@ public final class ChangeColumns {
             given.where(),
             given.jsonColumn(),
             ordered ? given.required() : plus(given.required(), POSITION),
-            new UpsertSettings(
-                upsert.key(),
+            upsert.with(
                 ordered ? upsert.orderBy() : List.of(POSITION),
                 upsert.deleteWhen() == null
                     ? DELETED
-                    : "%s or (%s\n)".formatted(DELETED, upsert.deleteWhen())))
+                    : "%s or (%s\n)".formatted(DELETED, upsert.deleteWhen())),
+            given.checks(),
+            given.sourceColumns())
         .passingDeletes(DELETED);
   }
 

@@ -218,4 +218,16 @@ public final class BadFileException extends RuntimeException {
         && other.baseReason.line() != null
         && baseReason.line() > other.baseReason.line();
   }
+
+  /**
+   * Returns the exception for a column whose name the stream's settings give to a metadata column.
+   */
+  public static BadFileException metadataColumn(long line, String column) {
+    return new BadFileException(
+        new HoldReason(
+            line,
+            column,
+            "The file has a column %1$s, but firn fills a column of that name in this stream. Give the file's column another name, as in rename: {%1$s: file%1$s}."
+                .formatted(column)));
+  }
 }

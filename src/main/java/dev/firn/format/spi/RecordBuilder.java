@@ -1,5 +1,6 @@
 package dev.firn.format.spi;
 
+
 import static java.util.Objects.requireNonNull;
 
 import dev.firn.format.io.BadFileException;
@@ -93,7 +94,7 @@ public final class RecordBuilder {
     this.row = new CurrentRow(target.columns().size());
     this.required =
         target.columns().stream()
-            .filter(column -> column.isRequired() && !MetadataColumns.contains(column.name()))
+            .filter(column -> column.isRequired() && !target.isMetadata(column.name()))
             .toArray(NestedField[]::new);
     String jsonColumn = target.projection().jsonColumn();
     this.jsonPosition = jsonColumn == null ? -1 : target.position(jsonColumn);
@@ -299,6 +300,9 @@ public final class RecordBuilder {
   private RecordColumn add(Header header, String name, DelimiterKind delimiterKind) {
     ColumnReader reader =
         context.reader(header, target.nameFor(header, name), delimiterKind, target);
+    if (target.isMetadata(reader.name())) {
+      throw BadFileException.metadataColumn(row.line, reader.name());
+    }
     if (reader.position() >= 0) {
       row.hasSharedColumns |= usedPositions.get(reader.position());
       usedPositions.set(reader.position());

@@ -180,6 +180,17 @@ public final class RowExpressions {
   }
 
   /**
+   * Returns the computed columns that may get other values when a file is read again, and the
+   * settings that may then keep other rows, each as it is written in a job.
+   */
+  public Set<String> unrepeatable(SparkSession spark, TargetSchema target) {
+    return Repeatability.find(
+        projection,
+        withComputedColumns(spark, target),
+        sql -> references(CatalystSqlParser$.MODULE$.parseExpression(sql)));
+  }
+
+  /**
    * Throws if an expression cannot be used with the columns and types of {@code target}. No file is
    * read.
    */

@@ -31,8 +31,10 @@ record ValueSuggestion(String purpose, SuggestedSetting setting, ValueRules rule
     FormatSettings now = rules.formats();
     FormatSettings stated =
         convention == Convention.DECIMAL_POINT || convention == Convention.DECIMAL_COMMA
-            ? new FormatSettings(now.dateOrder(), convention, now.dateFormats())
-            : new FormatSettings(convention, now.decimalMark(), now.dateFormats());
+            ? new FormatSettings(
+                now.dateOrder(), convention, now.dateFormats(), now.decimalFractions())
+            : new FormatSettings(
+                convention, now.decimalMark(), now.dateFormats(), now.decimalFractions());
     return new ValueSuggestion(
         STATE_FORMAT,
         convention.setting(),
@@ -50,7 +52,11 @@ record ValueSuggestion(String purpose, SuggestedSetting setting, ValueRules rule
             rules.types(),
             rules.timezone(),
             rules.nullValues(),
-            new FormatSettings(now.dateOrder(), now.decimalMark(), now.dateFormats().with(more))));
+            new FormatSettings(
+                now.dateOrder(),
+                now.decimalMark(),
+                now.dateFormats().with(more),
+                now.decimalFractions())));
   }
 
   static ValueSuggestion timezone(ValueRules rules) {

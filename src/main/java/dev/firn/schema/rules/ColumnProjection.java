@@ -23,9 +23,11 @@ import org.jspecify.annotations.Nullable;
  * @param where the Spark SQL condition that a row must meet to be loaded; null to load all rows
  * @param jsonColumn the single column that stores the values of each row's kept columns as a JSON
  *     object; null to store the values in columns of their own
- * @param required the columns that {@code key}, {@code order_by} and {@code partition_by} name. The
- *     table has the {@code key} and {@code partition_by} columns even while they have no values.
- * @param upsert null unless the stream's mode is upsert
+ * @param required the columns that {@code key}, {@code order_by}, {@code unique} and {@code
+ *     partition_by} name. The table has the {@code key} and {@code partition_by} columns even while
+ *     they have no values.
+ * @param upsert null unless the stream's mode is upsert or history
+ * @param sourceColumns the names of the metadata columns that {@code source_columns} asks for
  */
 public record ColumnProjection(
     List<String> only,
@@ -35,19 +37,35 @@ public record ColumnProjection(
     @Nullable String where,
     @Nullable String jsonColumn,
     List<String> required,
-    @Nullable UpsertSettings upsert)
+    @Nullable UpsertSettings upsert,
+    RowChecks checks,
+    List<String> sourceColumns)
     implements Serializable {
-  public static final ColumnProjection ALL =
-      new ColumnProjection(List.of(), List.of(), Map.of(), Map.of(), null, null, List.of(), null);
+  public static final ColumnProjection ALL = allAsJson(null);
 
-  /** Returns a projection that stores all of a row's values as a JSON object in one column. */
-  public static ColumnProjection allAsJson(String column) {
+  /**
+   * Returns a projection of all of a row's values, as a JSON object in one column unless that is
+   * null.
+   */
+  public static ColumnProjection allAsJson(@Nullable String column) {
     return new ColumnProjection(
-        List.of(), List.of(), Map.of(), Map.of(), null, column, List.of(), null);
+        List.of(),
+        List.of(),
+        Map.of(),
+        Map.of(),
+        null,
+        column,
+        List.of(),
+        null,
+        RowChecks.NONE,
+        List.of());
   }
 
   public boolean hasExpressions() {
-    return where != null || !computed.isEmpty() || deleteWhen() != null;
+    return where != null
+        || !computed.isEmpty()
+        || deleteWhen() != null
+        || !checks.conditions().isEmpty();
   }
 
   public @Nullable String deleteWhen() {
@@ -72,7 +90,9 @@ public record ColumnProjection(
             "(%s\n) or %s".formatted(where, isDelete),
             jsonColumn,
             required,
-            upsert);
+            upsert,
+            checks,
+            sourceColumns);
   }
 
   /** Returns the names of the settings that can contain expressions, as a phrase for a message. */
@@ -84,7 +104,8 @@ public record ColumnProjection(
    * Returns the names of the settings that {@link #required} comes from, as a phrase for a message.
    */
   public String requiredColumnSettings() {
-    return upsert == null ? "key or partition_by" : "key, order_by or partition_by";
+    return "key%s%s or partition_by"
+        .formatted(upsert == null ? "" : ", order_by", checks.unique().isEmpty() ? "" : ", unique");
   }
 
   /**
@@ -152,8 +173,24 @@ public record ColumnProjection(
         required,
         upsert == null || deleteWhen == null
             ? upsert
-            : new UpsertSettings(
-                upsert.key(), upsert.orderBy(), replace.apply("delete_when", deleteWhen)));
+            : upsert.with(upsert.orderBy(), replace.apply("delete_when", deleteWhen)),
+        checks.withConditions(replace),
+        sourceColumns);
+  }
+
+  /** Returns a copy with other values for {@code rename} and {@code source_columns}. */
+  public ColumnProjection with(Map<String, String> otherRenames, List<String> otherSourceColumns) {
+    return new ColumnProjection(
+        only,
+        dropped,
+        otherRenames,
+        computed,
+        where,
+        jsonColumn,
+        required,
+        upsert,
+        checks,
+        otherSourceColumns);
   }
 
   ColumnProjection mapColumnNames(UnaryOperator<String> mapper) {
@@ -165,6 +202,8 @@ public record ColumnProjection(
         where,
         jsonColumn,
         required.stream().map(mapper).toList(),
-        upsert);
+        upsert,
+        checks.mapColumnNames(mapper),
+        sourceColumns);
   }
 }

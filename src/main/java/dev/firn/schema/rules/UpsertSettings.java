@@ -13,12 +13,18 @@ import org.jspecify.annotations.Nullable;
  *     the newest
  * @param deleteWhen a Spark SQL condition; a row that meets it deletes its key from the table. Null
  *     if the stream does not set {@code delete_when}.
+ * @param keepsHistory whether the mode is history, which keeps a row for each version of a key
  */
-public record UpsertSettings(List<String> key, List<String> orderBy, @Nullable String deleteWhen)
+public record UpsertSettings(
+    List<String> key, List<String> orderBy, @Nullable String deleteWhen, boolean keepsHistory)
     implements Serializable {
   /**
    * The value of the {@code _op_type} column in a row that deletes its key. Such a row is never
    * stored in a table.
    */
   public static final String DELETE = "d";
+
+  public UpsertSettings with(List<String> otherOrderBy, String otherDeleteWhen) {
+    return new UpsertSettings(key, otherOrderBy, otherDeleteWhen, keepsHistory);
+  }
 }

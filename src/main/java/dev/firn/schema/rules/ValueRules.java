@@ -82,6 +82,20 @@ public record ValueRules(
         olakeNames);
   }
 
+  /** Returns a copy with other values for {@code types} and for the projection. */
+  public ValueRules with(Map<String, Type> otherTypes, ColumnProjection otherProjection) {
+    return new ValueRules(
+        otherTypes,
+        inferTypes,
+        timezone,
+        nullValues,
+        trim,
+        formats,
+        errorPolicy,
+        otherProjection,
+        olakeNames);
+  }
+
   /**
    * Returns a copy in which the settings refer to each column by the name that {@code mapper}
    * returns. The {@code rename}, {@code json_column} and upsert settings are not changed.

@@ -7,6 +7,7 @@ import dev.firn.cursor.CursorTable;
 import dev.firn.cursor.Entry;
 import dev.firn.cursor.SettingsFingerprint;
 import dev.firn.cursor.WriteIntents;
+import dev.firn.cursor.settings.LoadSettings;
 import dev.firn.delivery.DeliveryPlan;
 import dev.firn.format.FileReport;
 import dev.firn.source.spi.SourceFile;
@@ -48,6 +49,7 @@ final class BatchAttempt implements TableRowOperations.CommitHooks {
   private final EarlierUpserts earlier;
   private final BatchFindings findings;
   private final WriteIntents intents;
+  private final List<Entry> recordedWithFiles = new ArrayList<>();
 
   /**
    * Notes on the rows that a full refresh removes for good. Those rows must be counted before the
@@ -136,9 +138,9 @@ final class BatchAttempt implements TableRowOperations.CommitHooks {
   }
 
   /**
-   * Writes the intent records, and the files' conventions (date order and decimal mark), to the
-   * cursor just before the commit. If the run died after the commit, the next run could not work
-   * out either from the table's rows.
+   * Writes the intent records, changed settings and the files' conventions (date order and decimal
+   * mark) to the cursor just before the commit. If the run died after the commit, the next run
+   * could not work these out from the table's rows.
    */
   @Override
   public void announce(long id) {
@@ -146,8 +148,20 @@ final class BatchAttempt implements TableRowOperations.CommitHooks {
     // Conventions cannot be recovered: a stored date does not show whether its file put the day or
     // the month first.
     List<Entry> entries = new ArrayList<>(findings.newConventions(index));
-    if (batch.overwrite()) {
-      // The rows after an overwrite do not show that earlier rows were removed.
+    Optional<String> earlierSettings =
+        index.settings().of(reporter.stream().name(), batch.stamp().time());
+    Entry.Settings settings =
+        new Entry.Settings(
+            reporter.stream().name(),
+            batch.stamp().time(),
+            LoadSettings.of(batch.settings(), pinned.schema(), batch.target()).toJson());
+    // After a crash, the batch must not seem to have been read under the earlier settings. If there
+    // are none, the entry can wait and save a commit. A full refresh voids the earlier entries.
+    if (batch.overwrite() || !earlierSettings.equals(Optional.of(settings.json()))) {
+      (earlierSettings.isEmpty() ? recordedWithFiles : entries).add(settings);
+    }
+    if (batch
+        .overwrite()) { // The rows after an overwrite do not show that earlier rows were removed.
       entries.add(new Entry.Refreshing(batch.stamp().time()));
       // Add these notes now. If the commit succeeds but its reply is lost, the next attempt can no
       // longer count the removed rows.
@@ -167,6 +181,7 @@ final class BatchAttempt implements TableRowOperations.CommitHooks {
   Instant record(SettingsFingerprint fingerprint, DeliveryPlan deliveries) {
     List<Entry> entries = new ArrayList<>(result().entries());
     entries.addAll(replacements.formerEntries());
+    entries.addAll(recordedWithFiles);
     entries.addAll(deliveries.entries(batch.files(), batch.stamp().time()));
     if (batch.overwrite()) {
       entries.add(new Entry.Refreshed(batch.stamp().time()));

@@ -1,19 +1,26 @@
-package dev.firn.cursor;
+package dev.firn.cursor.settings;
 
 import dev.firn.job.ChangeSettings;
 import dev.firn.job.CsvSettings;
 import dev.firn.job.DecryptSettings;
 import dev.firn.job.EntryChoice;
+import dev.firn.job.JsonSettings;
 import dev.firn.job.LogSettings;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.rules.ColumnProjection;
 import dev.firn.schema.rules.ErrorPolicy;
 import dev.firn.schema.rules.FormatSettings;
 import dev.firn.schema.rules.PerColumnList;
+import dev.firn.schema.rules.RowChecks;
 import dev.firn.schema.rules.UpsertSettings;
 import dev.firn.schema.rules.ValueRules;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,10 +31,10 @@ import org.jspecify.annotations.Nullable;
  * change: a different hash makes every held and empty file be read again. For the same reason, add
  * a new setting with {@link Group#addIfSet}, so that jobs which do not use it keep their hash.
  */
-final class CanonicalSettings {
+public final class CanonicalSettings {
   private CanonicalSettings() {}
 
-  static String of(ReadSettings settings) {
+  public static String of(ReadSettings settings) {
     return new Group("ReadSettings")
         .add("format", settings.format())
         .add("compression", settings.compression())
@@ -35,19 +42,9 @@ final class CanonicalSettings {
         .add("csv", csv(settings.csv()))
         .add(
             "json",
-            new Group("Json")
-                .add("recordsPath", settings.json().recordsPath())
-                .add("flatten", settings.json().flatten())
-                .addIfSet("envelope", settings.json().envelope())
-                .addIfSet(
-                    "encodedAs",
-                    settings.json().encodedAs().isEmpty() ? null : settings.json().encodedAs())
-                .addIfSet("changesAfter", settings.json().changesAfter()))
-        .add(
-            "xml",
-            new Group("Xml")
-                .add("rowTag", settings.xml().rowTag())
-                .add("schema", settings.xml().schema()))
+            json(settings.json())
+                .addIfSet("nested", settings.json().nestedAsStruct() ? "struct" : null))
+        .add("xml", xml(settings.xml()))
         .add("sheet", settings.sheet())
         .add("widths", settings.widths())
         .add("pathColumns", settings.pathColumns())
@@ -61,6 +58,81 @@ final class CanonicalSettings {
         .addIfSet("decrypt", settings.decrypt() == null ? null : decrypt(settings.decrypt()))
         .addIfSet("spark", spark(settings.spark()))
         .toString();
+  }
+
+  /**
+   * Returns the text of each setting that decides which rows a file gives and what their values
+   * are, by the setting's key. A setting that is not set may be missing. The settings that {@code
+   * LoadSettings} records in full are left out, and so are those that only choose a new column's
+   * type.
+   */
+  public static Map<String, String> decidingValues(ReadSettings settings) {
+    ValueRules values = settings.values();
+    ColumnProjection projection = values.projection();
+    RowChecks checks = projection.checks();
+    Map<String, @Nullable Object> all = new HashMap<>();
+    all.put("format", settings.format());
+    all.put("encoding", settings.encoding());
+    all.put("csv", csv(settings.csv()));
+    all.put("json", json(settings.json()));
+    all.put("xml", xml(settings.xml()));
+    all.put("excel", settings.sheet());
+    all.put("fixed_width", unlessEmpty(settings.widths()));
+    all.put("path_columns", settings.pathColumns());
+    all.put("treat_as_data", settings.treatAsData());
+    all.put("log", log(settings.log()));
+    all.put("changes", changes(settings.changes()));
+    all.put("entry", settings.entry() == null ? null : settings.entry().own());
+    all.put("stream_from", settings.pathPattern());
+    all.put("reader", spark(settings.spark()));
+    all.put("timezone", values.timezone());
+    all.put("null_values", perColumn(values.nullValues()));
+    all.put("trim", values.trim());
+    all.put("date_order", values.formats().dateOrder());
+    all.put("decimal_mark", values.formats().decimalMark());
+    all.put("date_format", perColumn(values.formats().dateFormats()));
+    all.put("on_error", values.errorPolicy().rescues());
+    all.put("columns", unlessEmpty(projection.only()));
+    all.put("drop_columns", unlessEmpty(projection.dropped()));
+    all.put("computed", unlessEmpty(projection.computed()));
+    all.put("where", projection.where());
+    all.put("json_column", projection.jsonColumn());
+    all.put("delete_when", projection.deleteWhen());
+    all.put("checks", checks.onFailure() == RowChecks.OnFailure.HOLD ? null : checks(checks));
+    Map<String, String> texts = new TreeMap<>();
+    all.forEach(
+        (key, value) ->
+            Optional.ofNullable(value).ifPresent(set -> texts.put(key, set.toString())));
+    return texts;
+  }
+
+  private static <T> @Nullable T unlessEmpty(T mapOrList) {
+    return ObjectUtils.isEmpty(mapOrList) ? null : mapOrList;
+  }
+
+  private static Group json(JsonSettings json) {
+    return new Group("Json")
+        .add("recordsPath", json.recordsPath())
+        .add("flatten", json.flatten())
+        .addIfSet("envelope", json.envelope())
+        .addIfSet("encodedAs", unlessEmpty(json.encodedAs()))
+        .addIfSet("changesAfter", json.changesAfter())
+        .addIfSet("carry", unlessEmpty(json.carry()));
+  }
+
+  private static Group xml(ReadSettings.Xml xml) {
+    return new Group("Xml")
+        .add("rowTag", xml.rowTag())
+        .add("schema", xml.schema())
+        .addIfSet("carry", unlessEmpty(xml.carry()));
+  }
+
+  private static @Nullable Group checks(RowChecks checks) {
+    return checks.conditions().isEmpty()
+        ? null
+        : new Group("Checks")
+            .add("conditions", checks.conditions())
+            .add("onFailure", checks.onFailure());
   }
 
   private static Group csv(CsvSettings csv) {
@@ -155,7 +227,8 @@ final class CanonicalSettings {
     return new Group("Notation")
         .add("dateOrder", formats.dateOrder())
         .add("decimalMark", formats.decimalMark())
-        .add("dateFormats", perColumn(formats.dateFormats()));
+        .add("dateFormats", perColumn(formats.dateFormats()))
+        .addIfSet("fractions", formats.decimalFractions() ? "decimal" : null);
   }
 
   private static Group errorPolicy(ErrorPolicy policy) {
@@ -180,14 +253,18 @@ final class CanonicalSettings {
         .add("where", projection.where())
         .add("jsonColumn", projection.jsonColumn())
         .add("always", projection.required())
-        .addIfSet("upsert", upsert == null ? null : upsert(upsert));
+        .addIfSet("upsert", upsert == null ? null : upsert(upsert))
+        .addIfSet("checks", checks(projection.checks()))
+        .addIfSet("unique", unlessEmpty(projection.checks().unique()))
+        .addIfSet("sourceColumns", unlessEmpty(projection.sourceColumns()));
   }
 
   private static Group upsert(UpsertSettings upsert) {
     return new Group("Upsert")
         .add("key", upsert.key())
         .add("orderBy", upsert.orderBy())
-        .add("deleteWhen", upsert.deleteWhen());
+        .add("deleteWhen", upsert.deleteWhen())
+        .addIfSet("history", upsert.keepsHistory() ? Boolean.TRUE : null);
   }
 
   /**

@@ -1,0 +1,24 @@
+package dev.firn.config;
+
+import dev.firn.schema.rules.RowChecks;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Reads a stream's {@link RowChecks}. */
+final class ChecksSection {
+  static final String KEYS = "checks on_failed_check unique ";
+
+  private ChecksSection() {}
+
+  static RowChecks read(Section stream) {
+    Section checks = stream.section("checks");
+    Map<String, String> conditions = new LinkedHashMap<>();
+    checks.keys().forEach(name -> checks.text(name).ifPresent(sql -> conditions.put(name, sql)));
+    return new RowChecks(
+        conditions,
+        stream
+            .choice("on_failed_check", RowChecks.OnFailure.class, "hold, flag or drop")
+            .orElse(RowChecks.OnFailure.HOLD),
+        ColumnsSection.columns(stream, "unique"));
+  }
+}
