@@ -25,7 +25,7 @@ class PackageOrderTest {
       cli.command
       cli.output
       cli.process olake.config
-      config inspect watch
+      config inspect verify watch
       config.text
       sync
       sync.preflight sync.batch sync.duplicate

@@ -178,8 +178,9 @@ public record ColumnProjection(
         sourceColumns);
   }
 
-  /** Returns a copy with other values for {@code rename} and {@code source_columns}. */
-  public ColumnProjection with(Map<String, String> otherRenames, List<String> otherSourceColumns) {
+  /** Returns a copy with other values for {@code rename}, the checks and {@code source_columns}. */
+  public ColumnProjection with(
+      Map<String, String> otherRenames, RowChecks otherChecks, List<String> otherSourceColumns) {
     return new ColumnProjection(
         only,
         dropped,
@@ -189,7 +190,7 @@ public record ColumnProjection(
         jsonColumn,
         required,
         upsert,
-        checks,
+        otherChecks,
         otherSourceColumns);
   }
 
