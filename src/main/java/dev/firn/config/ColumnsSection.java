@@ -77,7 +77,7 @@ final class ColumnsSection {
         : projection;
   }
 
-  private static List<String> sourceColumns(Section stream) {
+  static List<String> sourceColumns(Section stream) {
     List<String> columns = new ArrayList<>();
     for (String given : stream.list("source_columns")) {
       String column = SOURCE_COLUMNS.get(given.toLowerCase(Locale.ROOT));

@@ -4,6 +4,7 @@ import dev.firn.diagnostics.Secret;
 import dev.firn.job.OnDuplicate;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.StreamSettings;
+import dev.firn.schema.MetadataColumns;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -124,7 +125,20 @@ final class ReaderSection {
           .section("options")
           .missing("rowTag", "Name the element that holds one row, as in rowTag: order.");
     }
+    if (settings.reading().values().projection().sourceColumns().contains(MetadataColumns.LINE)
+        && !numbersRowsAsFirnDoes(spark)) {
+      throw stream.problem(
+          "source_columns",
+          "has line, but Spark's %s reader does not say on which line a row starts. Use firn's reader, or remove line."
+              .formatted(spark.format()));
+    }
     refuseFirnsSettings(stream, settings);
+  }
+
+  /** Returns whether a row's position among Spark's rows is its line or its number in the file. */
+  private static boolean numbersRowsAsFirnDoes(ReadSettings.Spark spark) {
+    return Set.of("parquet", "orc", "avro").contains(spark.format())
+        || (spark.format().equals("text") && !spark.options().containsKey("lineSep"));
   }
 
   /**

@@ -68,7 +68,10 @@ final class StreamSection {
                 ChangesSection.orderBy(stream),
                 stream.text("delete_when").orElse(null),
                 mode == Mode.HISTORY);
-    List<String> required = requiredColumns(key, upsert, ChecksSection.read(stream), layout);
+    List<String> required =
+        requiredColumns(key, upsert, ChecksSection.read(stream), layout).stream()
+            .filter(name -> !ColumnsSection.sourceColumns(stream).contains(name))
+            .toList();
 
     stream.refuseIf("table", stream.text("table").flatMap(rules::objectionToTable));
     return new StreamSettings(

@@ -59,6 +59,7 @@ public final class FileRowReader implements AutoCloseable {
   private long lines;
   private long headerLines;
   private long recordsToSkip;
+  private long lineShift;
   private boolean allValuesFit = true;
   private @Nullable FileReport report;
   private @Nullable BadFileException holdCause;
@@ -205,6 +206,13 @@ public final class FileRowReader implements AutoCloseable {
   }
 
   /**
+   * Makes {@link #line} count from the start of the file that the reader's bytes are a slice of.
+   */
+  public void shiftLines(long shift) {
+    lineShift = shift;
+  }
+
+  /**
    * Returns the number of lines in the file, or in all of an archive's entries. The lines of a file
    * or entry are counted only once it has been read to its end.
    */
@@ -230,7 +238,7 @@ public final class FileRowReader implements AutoCloseable {
    * Returns the line on which the most recent row starts, or its number if the file is not text.
    */
   public long line() {
-    return requireNonNull(entry).builder().line();
+    return lineShift + requireNonNull(entry).builder().line();
   }
 
   /** Returns the path of the most recent row's entry, or null if the file is not an archive. */

@@ -13,7 +13,9 @@ import dev.firn.job.SourceSettings;
 import dev.firn.read.expression.RowExpressions;
 import dev.firn.read.expression.RowProgram;
 import dev.firn.read.spark.SparkFiles;
+import dev.firn.read.task.LineCountTask;
 import dev.firn.read.task.TaskRunner;
+import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.source.Sources;
 import dev.firn.source.spi.Source;
@@ -51,6 +53,13 @@ public final class BatchReader implements InferenceReader {
    * heap is.
    */
   private static final long LARGEST_ORDINARY_ROW = 2L << 20;
+
+  /** What a scan is for. An inspection splits no file, and reports need no line counts. */
+  private enum Purpose {
+    ROWS,
+    INSPECTION,
+    REPORTS
+  }
 
   private final Supplier<SparkSession> spark;
   private final TaskRunner taskRunner;
@@ -94,10 +103,7 @@ public final class BatchReader implements InferenceReader {
       BatchStamp stamp,
       @Nullable GuessCheck guess,
       IntConsumer progress) {
-    RowProgram program =
-        target.projection().hasExpressions()
-            ? RowExpressions.parse(settings.values().projection()).compile(spark.get(), target)
-            : null;
+    RowProgram program = compile(settings, target);
     long largestRow =
         outOfMemorySuspects.containsAll(files)
             ? Math.max(
@@ -118,10 +124,38 @@ public final class BatchReader implements InferenceReader {
                 taskRunner.capacity().taskMemory(),
                 withoutTable,
                 Map.of()),
-            true,
+            Purpose.ROWS,
             progress);
     scan.reportInferenceTo(guess);
     return scan;
+  }
+
+  private @Nullable RowProgram compile(ReadSettings settings, TargetSchema target) {
+    return target.projection().hasExpressions()
+        ? RowExpressions.parse(settings.values().projection()).compile(spark.get(), target)
+        : null;
+  }
+
+  /**
+   * Returns a scan of the rows that loading the files gave, for a caller that writes no table. A
+   * bad file does not suppress the rows of other files. The caller must ask {@link #mustReadAgain}.
+   */
+  public BatchScan readAgain(List<SourceFile> files, ReadSettings settings, TargetSchema target) {
+    return newScan(
+        files,
+        planWithoutTable(settings, target, compile(settings, target)),
+        Purpose.ROWS,
+        done -> {});
+  }
+
+  /**
+   * Returns whether the positions in the ids of a file's rows are the same in every read. They are
+   * not in a text that is large enough to be split, where they depend on the slices.
+   */
+  public static boolean hasStableRowIds(SourceFile file, ReadSettings settings) {
+    return file.size() < Split.BYTES_PER_SLICE
+        || !FileSlice.maySplit(file, settings)
+        || FileSlice.hasBlocks(file, settings);
   }
 
   /** Reads a file's first rows on the driver; see {@link FileRowReader#sample}. */
@@ -164,7 +198,7 @@ public final class BatchReader implements InferenceReader {
    */
   public BatchScan readForInspection(
       List<SourceFile> files, ReadSettings settings, TargetSchema target, IntConsumer progress) {
-    return newScan(files, planWithoutTable(settings, target), false, progress);
+    return newScan(files, planWithoutTable(settings, target, null), Purpose.INSPECTION, progress);
   }
 
   /**
@@ -172,21 +206,35 @@ public final class BatchReader implements InferenceReader {
    * files as one batch, which shows that the slices of the large ones are sound.
    */
   public InferredTable asTable(List<SourceFile> files, ReadSettings settings, TargetSchema target) {
-    return new InferredTable(
-        planWithoutTable(settings, target),
+    ReadPlan plan = planWithoutTable(settings, target, null);
+    List<Split> splits =
         Split.pack(
             files,
             taskRunner.capacity().tasks(),
-            file -> FileSlice.maySplit(file, settings) && !unsplittable.contains(file)));
+            file -> FileSlice.maySplit(file, settings) && !unsplittable.contains(file));
+    return new InferredTable(plan, withLines(splits, plan));
   }
 
-  private ReadPlan planWithoutTable(ReadSettings settings, TargetSchema target) {
+  /** Counts the lines of the slices in a round of tasks, if the rows need {@code _source_line}. */
+  private List<Split> withLines(List<Split> splits, ReadPlan plan) {
+    if (!plan.target().projection().sourceColumns().contains(MetadataColumns.LINE)) {
+      return splits;
+    }
+    List<FileSlice> placed =
+        new LineCountTask(plan.source(), plan.settings(), plan.target())
+            .withLines(
+                splits.stream().flatMap(split -> split.slices().stream()).toList(), taskRunner);
+    return splits.stream().map(split -> split.withSlicesFrom(placed)).toList();
+  }
+
+  private ReadPlan planWithoutTable(
+      ReadSettings settings, TargetSchema target, @Nullable RowProgram program) {
     return new ReadPlan(
         source,
         settings,
         target,
         new BatchStamp(Instant.EPOCH, false),
-        null,
+        program,
         false,
         Long.MAX_VALUE,
         taskRunner.capacity().taskMemory(),
@@ -195,7 +243,7 @@ public final class BatchReader implements InferenceReader {
   }
 
   private BatchScan newScan(
-      List<SourceFile> files, ReadPlan plan, boolean allowSlices, IntConsumer progress) {
+      List<SourceFile> files, ReadPlan plan, Purpose purpose, IntConsumer progress) {
     // An upsert rewrites data files by key, so it cannot keep deliveries apart.
     boolean keepsGroupsApart = plan.allOrNothing() && plan.target().projection().upsert() == null;
     List<List<SourceFile>> groups = keepsGroupsApart ? DataFileGroups.of(files) : List.of(files);
@@ -204,11 +252,17 @@ public final class BatchReader implements InferenceReader {
             groups,
             taskRunner.capacity().tasks(),
             file ->
-                allowSlices
+                purpose != Purpose.INSPECTION
                     && FileSlice.maySplit(file, plan.settings())
                     && !unsplittable.contains(file));
     return new BatchScan(
-        spark, taskRunner, files, splits, groups.size() > 1, withSparkFiles(plan, files), progress);
+        spark,
+        taskRunner,
+        files,
+        purpose == Purpose.ROWS ? withLines(splits, plan) : splits,
+        groups.size() > 1,
+        withSparkFiles(plan, files),
+        progress);
   }
 
   private ReadPlan withSparkFiles(ReadPlan plan, List<SourceFile> files) {
@@ -259,8 +313,8 @@ public final class BatchReader implements InferenceReader {
       try (BatchScan scan =
           newScan(
               unread,
-              planWithoutTable(settings, target),
-              true,
+              planWithoutTable(settings, target, null),
+              Purpose.REPORTS,
               done -> progress.accept(before + done))) {
         scan.discard();
         reports.putAll(scan.reportsByFile());

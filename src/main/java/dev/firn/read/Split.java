@@ -37,7 +37,7 @@ record Split(int firstPosition, List<FileSlice> slices, Set<Integer> groupStarts
    * The approximate minimum work of a slice. Smaller slices are not worthwhile, because each slice
    * costs four requests to the storage and another read of the start of the file.
    */
-  private static final long BYTES_PER_SLICE = 32L << 20;
+  static final long BYTES_PER_SLICE = 32L << 20;
 
   /** The assumed compression ratio of a file whose name says that it is compressed. */
   private static final int ASSUMED_COMPRESSION = 4;
@@ -66,6 +66,14 @@ record Split(int firstPosition, List<FileSlice> slices, Set<Integer> groupStarts
             .filter(i -> slices.get(i - 1).isLast() && firstFiles.contains(slices.get(i).file()))
             .boxed()
             .collect(toSet()));
+  }
+
+  /** Returns a copy with the slices that are at the same positions in another list. */
+  Split withSlicesFrom(List<FileSlice> batch) {
+    return new Split(
+        firstPosition,
+        List.copyOf(batch.subList(firstPosition, firstPosition + slices.size())),
+        groupStarts);
   }
 
   /** Divides this split into one for each group. */

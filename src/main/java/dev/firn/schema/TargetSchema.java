@@ -406,7 +406,14 @@ public final class TargetSchema implements Serializable {
     }
     return columns.stream()
         .map(column -> ColumnNames.clean(column.name()))
-        .filter(name -> !isMetadata(name) && isRead(name))
+        .filter(name -> !isMetadata(name) && !wasMetadata(name) && isRead(name))
         .toList();
+  }
+
+  /** Returns whether a column is left over from a setting that has been turned off. */
+  private boolean wasMetadata(String name) {
+    return List.of(MetadataColumns.LINE, MetadataColumns.ENTRY, MetadataColumns.FAILED_CHECKS)
+            .contains(name)
+        && !headerMapping.mapsTo(name);
   }
 }

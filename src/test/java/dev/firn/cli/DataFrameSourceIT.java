@@ -97,6 +97,18 @@ class DataFrameSourceIT extends LocalRun {
   }
 
   @Test
+  void givesSourceColumnsAndCarriedFields() {
+    write("s/a.jsonl", "\n{\"items\": [{\"sku\": \"a\"}], \"id\": 7}\n");
+    assertThat(
+            rows(
+                read()
+                    .option("source_columns", "[line, entry]")
+                    .load(path("s"))
+                    .select("id", "_source_line", "_source_entry")))
+        .containsExactly("7|2|null");
+  }
+
+  @Test
   void aSchemaChoosesNamesAndTypes() {
     write("s/a.csv", "ID,Unit Price,zip,at,left\n007,1.5,007,2026-01-02 03:00:00,x\n");
     write("j/a.jsonl", "{\"id\": 1, \"n\": \"many\"}\n");

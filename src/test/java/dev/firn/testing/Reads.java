@@ -8,6 +8,7 @@ import dev.firn.config.JobLoader;
 import dev.firn.format.FileReport;
 import dev.firn.format.FileRowReader;
 import dev.firn.format.split.FileSlice;
+import dev.firn.format.split.SliceLines;
 import dev.firn.format.split.SliceReader;
 import dev.firn.format.split.SliceReport;
 import dev.firn.format.tabular.HeaderDetector;
@@ -145,6 +146,11 @@ public final class Reads {
     if (reading.values().errorPolicy().rescues()) {
       columns.put(MetadataColumns.RESCUED, MetadataColumns.type(MetadataColumns.RESCUED));
     }
+    reading
+        .values()
+        .projection()
+        .sourceColumns()
+        .forEach(name -> columns.put(name, MetadataColumns.type(name)));
     TargetSchema table =
         new TargetSchema(
                 TypeMerging.schema(columns).columns(), planner.headerMapping(), reading.values())
@@ -154,7 +160,12 @@ public final class Reads {
             report ->
                 assertAlike(
                     whatDecidesTypes(report, reading), whatDecidesTypes(inferred.get(), reading)));
-    return read(source, FileSlice.split(file, slices), reading, table, planner.notes());
+    List<FileSlice> counted =
+        SliceLines.addTo(
+            FileSlice.split(file, slices),
+            reading,
+            slice -> SliceLines.count(source, slice, reading, table));
+    return read(source, counted, reading, table, planner.notes());
   }
 
   /** Returns the report of the inference that a first load in a single pass makes, if any. */
@@ -330,12 +341,20 @@ public final class Reads {
               Long.MAX_VALUE);
       try (FileRowReader file = opened.rows()) {
         for (Object[] row = file.next(); row != null; row = file.next()) {
+          putIfPresent(row, target, MetadataColumns.LINE, file.line());
+          putIfPresent(row, target, MetadataColumns.ENTRY, file.entryName());
           rows.add(Arrays.asList(batch == null ? row.clone() : withPlainValues(row, batch)));
         }
         reports.add(opened.toSliceReport(file.report()));
       }
     }
     return SliceReport.join(slices.get(0).file(), reports, settings);
+  }
+
+  private static void putIfPresent(Object[] row, TargetSchema target, String column, Object value) {
+    if (target.isMetadata(column) && target.position(column) >= 0) {
+      row[target.position(column)] = value;
+    }
   }
 
   private static Object[] withPlainValues(Object[] row, RowBatch batch) {

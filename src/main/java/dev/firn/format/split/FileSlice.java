@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of the roughly equal byte ranges into which a large file is split, so that several tasks can
@@ -26,8 +27,15 @@ import org.apache.commons.lang3.StringUtils;
  *
  * @param number the position of the slice in the file, counted from 0
  * @param count the number of slices in the file
+ * @param lines the slice's place among the file's lines; null unless the slice is a part of a text
+ *     whose rows need their line numbers
  */
-public record FileSlice(SourceFile file, int number, int count) implements Serializable {
+public record FileSlice(SourceFile file, int number, int count, @Nullable SliceLines lines)
+    implements Serializable {
+  public FileSlice(SourceFile file, int number, int count) {
+    this(file, number, count, null);
+  }
+
   /**
    * Returns whether the file's name indicates compressed content: a codec's suffix, a zip archive,
    * an OpenPGP message, or a binary format such as Parquet.
@@ -74,7 +82,7 @@ public record FileSlice(SourceFile file, int number, int count) implements Seria
   }
 
   /** Returns whether the file's name and the settings say that it has row groups or stripes. */
-  static boolean hasBlocks(SourceFile file, ReadSettings settings) {
+  public static boolean hasBlocks(SourceFile file, ReadSettings settings) {
     return !isNamedAsPacked(file)
         && Formats.bySettingOrExtension(settings.format(), extension(file))
             .filter(format -> format instanceof ParquetFormat || format instanceof OrcFormat)

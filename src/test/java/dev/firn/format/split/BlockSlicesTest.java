@@ -79,7 +79,10 @@ class BlockSlicesTest {
     return read(name, bytes, slices, taskMemory, slice -> new Reads.Bytes(bytes));
   }
 
-  /** Reads the slices, and asserts that each row gets the id that it has in the whole file. */
+  /**
+   * Reads the slices, and asserts that each row gets the id and the number that it has in the whole
+   * file.
+   */
   private static Outcome read(
       String name, byte[] bytes, int slices, long taskMemory, IntFunction<FileOpener> source) {
     SourceFile file = new SourceFile("mem:/" + name, "1", bytes.length, Instant.EPOCH);
@@ -98,6 +101,7 @@ class BlockSlicesTest {
         int count = 0;
         for (Object[] row = rows.next(); row != null; row = rows.next()) {
           assertThat(row[0]).isEqualTo(slice.firstId() + count++);
+          assertThat(rows.line()).isEqualTo(slice.firstId() + count);
         }
         counts.add(count);
         reports.add(slice.toSliceReport(rows.report()));
