@@ -7,9 +7,11 @@ import dev.firn.format.FileRowReader;
 import dev.firn.read.columnar.SparkRows;
 import dev.firn.read.columnar.SparkVector;
 import dev.firn.read.columnar.Variants;
+import dev.firn.read.expression.CheckCounter;
 import dev.firn.read.expression.RowProgram;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
+import dev.firn.schema.rules.FailedChecks;
 import dev.firn.schema.value.MapValue;
 import dev.firn.schema.value.Micros;
 import dev.firn.source.spi.SourceFile;
@@ -21,7 +23,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.lang3.StringUtils;
@@ -29,6 +30,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -48,13 +50,14 @@ final class RowBuilder {
   private final @Nullable BytesVector ids;
   private final @Nullable ValueVector lines;
   private final @Nullable ValueVector entries;
+  private final @Nullable ValueVector flags;
   private final @Nullable Expressions expressions;
   private byte[] id = {};
   private Map<Integer, Object> fileValues = Map.of();
 
   /** A task's copy of the stream's expressions, and the view through which they read the batch. */
   private record Expressions(
-      Function<InternalRow, @Nullable InternalRow> function, ColumnarBatch input) {}
+      RowProgram.Functions functions, int computedColumns, ColumnarBatch input) {}
 
   RowBuilder(ReadPlan plan) {
     this.target = plan.target();
@@ -73,8 +76,12 @@ final class RowBuilder {
     this.ids = idPosition < 0 ? null : (BytesVector) batch.vector(idPosition);
     this.lines = sourceColumn(MetadataColumns.LINE);
     this.entries = sourceColumn(MetadataColumns.ENTRY);
+    this.flags = sourceColumn(MetadataColumns.FAILED_CHECKS);
     this.expressions =
-        program == null ? null : new Expressions(program.start(), inputOfExpressions());
+        program == null
+            ? null
+            : new Expressions(
+                program.start(), program.computedColumns().size(), inputOfExpressions());
   }
 
   private @Nullable ValueVector sourceColumn(String name) {
@@ -154,21 +161,37 @@ final class RowBuilder {
   }
 
   /**
-   * Adds the computed columns to the current row. Returns false if {@code where} leaves the row
-   * out.
+   * Checks the current row and adds its computed columns. Returns false, and computes nothing, if
+   * {@code where} or a check leaves the row out.
    */
-  boolean compute() {
+  boolean compute(FileRowReader file) {
     if (expressions == null) {
       return true;
     }
-    InternalRow results = expressions.function().apply(expressions.input().getRow(batch.size()));
-    if (results == null) {
+    InternalRow row = expressions.input().getRow(batch.size());
+    RowProgram.Functions functions = expressions.functions();
+    if (!functions.where().test(row)) {
       return false;
     }
-    for (int i = 0; i < results.numFields(); i++) {
+    List<String> failed =
+        functions.checks() == null ? List.of() : functions.checks().apply(row, file);
+    if (!failed.isEmpty()) {
+      if (flags == null) {
+        return false;
+      }
+      flags.put(batch.size(), failed);
+    }
+    InternalRow results = functions.columns().apply(row);
+    for (int i = 0; i < expressions.computedColumns(); i++) {
       SparkRows.copy(results, i, batch.vector(target.columns().size() + i), batch.size());
     }
     return true;
+  }
+
+  /** Returns the checks that have failed since the last call. */
+  FailedChecks takeFailedChecks() {
+    CheckCounter checks = expressions == null ? null : expressions.functions().checks();
+    return checks == null ? FailedChecks.NONE : checks.finishFile();
   }
 
   /** Returns roughly how many bytes a value will take in a vector. */

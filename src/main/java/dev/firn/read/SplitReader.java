@@ -11,6 +11,8 @@ import dev.firn.format.split.SliceReport;
 import dev.firn.job.SourceSettings;
 import dev.firn.read.spark.SparkFile;
 import dev.firn.schema.infer.CatalogTypeCheck;
+import dev.firn.schema.rules.FailedChecks;
+import dev.firn.schema.rules.RowChecks;
 import dev.firn.source.Sources;
 import dev.firn.source.spi.FileOpener;
 import dev.firn.source.spi.Source;
@@ -176,7 +178,7 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
 
   /**
    * Builds the output row for a record, and returns whether the row belongs in the table. Returns
-   * false if {@code where} filters the row out, or if the row causes its file to be held.
+   * false if {@code where} or a check leaves the row out, or if the row causes its file to be held.
    *
    * <p>Expressions are evaluated even when the batch is sure to be rejected, so that one pass finds
    * every file on which they fail.
@@ -191,7 +193,7 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
       return false;
     }
     try {
-      return row.compute() && hasKey(file) && hasRequiredFields(file);
+      return row.compute(file) && hasKey(file) && hasRequiredFields(file);
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
 
       file.reject(
@@ -235,9 +237,9 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
 
   /** Closes the current slice and sends its report. */
   private void finishSlice(SliceReader rows) {
-    FileReport report = rows.rows().report();
+    FileReport report = withChecks(rows.rows().report());
     FileReport inferred = rows.rows().inferred().orElse(null);
-    if (plan.withoutTable() != null && inferred == null) {
+    if (plan.withoutTable() != null && (inferred == null || report instanceof FileReport.Bad)) {
       guessFailed = true;
       batchWillBeRejected = true;
       return;
@@ -268,6 +270,20 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
     if (scanInThisJvm != null) {
       scanInThisJvm.markFinished(position);
     }
+  }
+
+  /**
+   * Adds the file's failed checks to its report, which may hold the file. If some rows did not fit
+   * the schema, they were not checked, so the verdict is left to the next read.
+   */
+  private FileReport withChecks(FileReport report) {
+    FailedChecks failed = row.takeFailedChecks();
+    if (failed.isEmpty() || !(report instanceof FileReport.Read read && read.complete())) {
+      return report;
+    }
+    return plan.target().projection().checks().has(RowChecks.OnFailure.HOLD)
+        ? new FileReport.Bad(failed.holdReason(), failed)
+        : read.withFailedChecks(failed);
   }
 
   @Override

@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
@@ -29,12 +28,6 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.UnresolvedNamedLambdaVariable;
-import org.apache.spark.sql.catalyst.parser.CatalystSqlParser$;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -45,8 +38,8 @@ import org.apache.spark.sql.types.StructType;
 import scala.MatchError;
 
 /**
- * Parses, checks and compiles a stream's {@code computed}, {@code where} and {@code delete_when}
- * expressions, on the driver.
+ * Parses, checks and compiles a stream's {@code computed}, {@code where}, {@code delete_when} and
+ * {@code checks} expressions, on the driver.
  *
  * <p>Spark resolves the expressions, but firn's reader evaluates them on each row as the row is
  * read. As a result, the row count that is recorded for a file includes only the rows that {@code
@@ -54,10 +47,6 @@ import scala.MatchError;
  * number, instead of failing the Spark job.
  */
 public final class RowExpressions {
-  /** Functions that may be written without parentheses, and so are parsed like column names. */
-  private static final Pattern BARE_FUNCTION =
-      Pattern.compile("current_(date|time|timestamp|user)");
-
   private final ColumnProjection projection;
 
   /**
@@ -96,6 +85,10 @@ public final class RowExpressions {
     if (deleteWhen != null) {
       addInputs("delete_when", deleteWhen, defined, used);
     }
+    projection
+        .checks()
+        .conditions()
+        .forEach((name, sql) -> addInputs("checks." + name, sql, defined, used));
     if (inputs.containsKey(projection.jsonColumn())) {
       throw Failure.userError(
           "An expression in %s uses %s, which is also the name of json_column. Rename one of the two."
@@ -117,36 +110,16 @@ public final class RowExpressions {
    * @param used receives each column of {@code defined} that the expression refers to
    */
   private void addInputs(String setting, String sql, Set<String> defined, Set<String> used) {
-    for (String written :
-        runForSetting(
-            setting, () -> references(CatalystSqlParser$.MODULE$.parseExpression(sql)).toList())) {
+    for (String written : runForSetting(setting, () -> ColumnReferences.names(sql).toList())) {
       String name = ColumnNames.clean(written);
       if (defined.contains(name)) {
         used.add(name);
-      } else if (!BARE_FUNCTION.matcher(name).matches()) {
+      } else {
         inputs
             .computeIfAbsent(name, unused -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER))
             .add(written);
       }
     }
-  }
-
-  private static Stream<String> references(Expression expression) {
-    if (expression instanceof UnresolvedAttribute column) {
-      return Stream.of(column.nameParts().head());
-    }
-    // Inside a lambda, the parser cannot tell a column from one of the lambda's arguments.
-    if (expression instanceof UnresolvedNamedLambdaVariable variable) {
-      return Stream.of(variable.nameParts().head());
-    }
-    if (expression instanceof LambdaFunction lambda) {
-      List<NamedExpression> arguments = CatalystProjections.asList(lambda.arguments());
-      return references(lambda.function())
-          .filter(
-              name -> arguments.stream().noneMatch(bound -> bound.name().equalsIgnoreCase(name)));
-    }
-    return CatalystProjections.asList(expression.children()).stream()
-        .flatMap(RowExpressions::references);
   }
 
   /**
@@ -185,9 +158,7 @@ public final class RowExpressions {
    */
   public Set<String> unrepeatable(SparkSession spark, TargetSchema target) {
     return Repeatability.find(
-        projection,
-        withComputedColumns(spark, target),
-        sql -> references(CatalystSqlParser$.MODULE$.parseExpression(sql)));
+        projection, withComputedColumns(spark, target), ColumnReferences::names);
   }
 
   /**
@@ -211,6 +182,7 @@ public final class RowExpressions {
         .forEach(
             column -> value(rows, target, column).ifPresent(value -> computed.put(column, value)));
     Column[] columns = computed.values().toArray(Column[]::new);
+    Column isDelete = functions.expr(Objects.toString(projection.deleteWhen(), "false"));
     String where = projection.where();
     CatalystProjections filter =
         where == null
@@ -223,8 +195,7 @@ public final class RowExpressions {
                   // lost, a row with a null condition is kept if it has a value in _rescued.
                   // So is a delete, which may have only its key.
                   int rescued = target.position(MetadataColumns.RESCUED);
-                  Column isDelete =
-                      functions.expr(Objects.toString(projection.deleteWhen(), "false"));
+
                   Dataset<Row> kept =
                       rows.select(
                           functions.coalesce(
@@ -237,8 +208,10 @@ public final class RowExpressions {
                   // from the rows that were counted.
                   return CatalystProjections.of(kept).requireDeterministic();
                 });
+    Map<String, String> checks = projection.checks().conditions();
     return new RowProgram(
         filter,
+        checks.isEmpty() ? null : CheckProgram.compile(checks, rows, isDelete),
         runForSetting("computed", () -> CatalystProjections.of(rows.select(columns))),
         List.copyOf(computed.keySet()));
   }

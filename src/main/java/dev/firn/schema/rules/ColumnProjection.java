@@ -97,7 +97,13 @@ public record ColumnProjection(
 
   /** Returns the names of the settings that can contain expressions, as a phrase for a message. */
   public String expressionSettings() {
-    return deleteWhen() == null ? "computed or where" : "computed, where or delete_when";
+    if (checks.conditions().isEmpty()) {
+      return deleteWhen() == null ? "computed or where" : "computed, where or delete_when";
+    }
+    if (deleteWhen() != null) {
+      return "computed, where, delete_when or checks";
+    }
+    return where == null && computed.isEmpty() ? "checks" : "computed, where or checks";
   }
 
   /**
