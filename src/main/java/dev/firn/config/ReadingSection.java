@@ -5,8 +5,10 @@ import dev.firn.format.Formats;
 import dev.firn.format.Unpacker;
 import dev.firn.format.xml.Xsd;
 import dev.firn.job.EntryChoice;
+import dev.firn.job.JsonSettings;
 import dev.firn.job.ReadSettings;
 import dev.firn.job.Routing;
+import dev.firn.schema.rules.NestingRules;
 import dev.firn.schema.rules.ValueRules;
 import java.nio.charset.Charset;
 import java.util.Collections;
@@ -41,6 +43,8 @@ final class ReadingSection {
       Section stream, ValueRules values, Routing routing, List<Pattern> otherEntries) {
     ReadSettings.Spark spark = ReaderSection.read(stream);
     String format = spark == null ? oneOf(stream, "format", Formats.names()) : null;
+    JsonSettings json = JsonSection.read(stream.section("json"));
+    ReadSettings.Limits limits = limits(stream.section("limits"));
     return new ReadSettings(
         format,
         oneOf(stream, "compression", Unpacker.compressions()),
@@ -51,13 +55,18 @@ final class ReadingSection {
                 "an encoding such as UTF-8, windows-1251 or Shift_JIS")
             .orElse(null),
         CsvSection.read(stream.section("csv")),
-        JsonSection.read(stream.section("json")),
+        json,
         xml(stream.section("xml")),
         stream.section("excel").allowing("sheet").text("sheet").orElse(null),
         widths(stream.section("fixed_width"), "fixed_width".equals(format)),
         stream.flag("path_columns").orElse(true),
-        limits(stream.section("limits")),
-        values,
+        limits,
+        values.withNesting(
+            new NestingRules(
+                json.nestedAsStruct(),
+                limits.columns(),
+                limits.nesting(),
+                limits.columns() <= ReadSettings.Limits.DEFAULT_COLUMNS)),
         StreamSection.regex(stream, "treat_as_data", "\\.done$"),
         Optional.ofNullable(StreamSection.regex(stream, "entry", "orders\\.csv$"))
             .map(own -> new EntryChoice(own, otherEntries))

@@ -9,6 +9,7 @@ import dev.firn.schema.rules.ErrorPolicy.OnSchemaChange;
 import dev.firn.schema.rules.ErrorPolicy.Quota;
 import dev.firn.schema.rules.FormatSettings;
 import dev.firn.schema.rules.HoldReason;
+import dev.firn.schema.rules.NestingRules;
 import dev.firn.schema.rules.PerColumnList;
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.DatePattern;
@@ -63,7 +64,9 @@ final class RulesSection {
           .value(
               key,
               text -> TypeNames.parse(text).orElse(null),
-              "one of " + TypeNames.CHOICES + " (inside braces, put \"decimal(12,2)\" in quotes)")
+              "one of "
+                  + TypeNames.CHOICES
+                  + " (put a type that has a comma or a colon, such as \"decimal(12,2)\", in quotes)")
           .ifPresent(type -> types.put(ColumnsSection.column(typeSection, key, key), type));
     }
     return new ValueRules(
@@ -75,7 +78,8 @@ final class RulesSection {
         formatSettings(stream),
         errorPolicy(stream),
         projection,
-        false);
+        false,
+        NestingRules.DEFAULT);
   }
 
   /**

@@ -1,14 +1,25 @@
 package dev.firn.feed.envelope;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.firn.format.spi.RecordBuilder;
 import dev.firn.format.spi.RecordColumn;
+import dev.firn.schema.nested.NestedJson;
+import dev.firn.schema.nested.NestedValue;
+import dev.firn.schema.nested.NestedValue.Form;
+import dev.firn.schema.nested.NestedValue.Leaf;
 import dev.firn.schema.value.TypedToText;
 import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collection;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.StreamWriteConstraints;
@@ -70,8 +81,41 @@ final class RowWriter {
               invalid ->
                   column.invalid(
                       value instanceof Node.Invalid ? value.text() : json(value), invalid.reason()),
-              () -> column.nested(json(value)));
+              () -> column.nested(json(value), () -> requireNonNull(parts(value))));
     }
+  }
+
+  /** Returns a value with what its producer has said of each part, which JSON text would lose. */
+  private static @Nullable NestedValue parts(Node value) {
+    if (value instanceof Node.Struct) {
+      return new NestedValue.Members(
+          List.copyOf(value.members().keySet()), allParts(value.members().values()));
+    }
+    if (value instanceof Node.Array) {
+      return new NestedValue.Items(allParts(value.items()));
+    }
+    if (value instanceof Node.Typed typed) {
+      return switch (typed.type().typeId()) {
+        case BOOLEAN, INTEGER, LONG, FLOAT, DOUBLE -> new Leaf(Form.SCALAR, typed.text());
+        case DECIMAL -> new Leaf(Form.DECIMAL, typed.text());
+        case DATE, TIMESTAMP -> new Leaf(Form.STRING, typed.text());
+        case BINARY, FIXED ->
+            new Leaf(Form.VERBATIM, Base64.getEncoder().encodeToString((byte[]) typed.value()));
+        case STRUCT, LIST, MAP -> NestedJson.parse(typed.text(), Integer.MAX_VALUE);
+        default -> new Leaf(Form.VERBATIM, typed.text());
+      };
+    }
+    Form form =
+        value instanceof Node.Scalar
+            ? Form.SCALAR
+            : value instanceof Node.Decimal ? Form.DECIMAL : Form.STRING;
+    return value.isNull() ? null : new Leaf(form, value.text());
+  }
+
+  private static List<@Nullable NestedValue> allParts(Collection<Node> values) {
+    List<@Nullable NestedValue> parts = new ArrayList<>(values.size());
+    values.forEach(value -> parts.add(parts(value)));
+    return parts;
   }
 
   private static Optional<Node.Invalid> firstInvalid(Node value) {

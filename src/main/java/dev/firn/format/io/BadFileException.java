@@ -3,6 +3,7 @@ package dev.firn.format.io;
 import dev.firn.diagnostics.Failure;
 import dev.firn.diagnostics.Memory;
 import dev.firn.job.ReadSettings;
+import dev.firn.schema.profile.FieldLimit;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.SuggestedSetting;
 import dev.firn.source.spi.FileChangedException;
@@ -133,6 +134,9 @@ public final class BadFileException extends RuntimeException {
           || cause instanceof FileUnavailableException
           || cause instanceof Failure) {
         return (RuntimeException) cause;
+      }
+      if (cause instanceof FieldLimit.ExceededException tooMany) {
+        return new BadFileException(tooMany.reason());
       }
       // A library may wrap a JVM error in the same way as an error about corrupt bytes. The file is
       // not the cause of a JVM error, so the run fails.

@@ -5,7 +5,9 @@ import dev.firn.schema.infer.ColumnReader;
 import dev.firn.schema.infer.PlainColumnReader;
 import dev.firn.schema.infer.PlainTypedReader;
 import dev.firn.schema.names.Header;
+import dev.firn.schema.nested.NestedValue;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -115,9 +117,22 @@ public final class RecordColumn {
 
   /** Adds an object or an array, as JSON text. */
   public void nested(String json) {
-    put(reader.nested(json, row.line));
+    nested(json, null);
+  }
+
+  /** Adds an object or an array, and a form of it that says more about its parts than JSON can. */
+  public void nested(String json, @Nullable Supplier<NestedValue> parsed) {
+    put(reader.nested(json, parsed, row.line));
     if (shadow != null) {
-      shadow.nested(json);
+      shadow.nested(json, parsed);
+    }
+  }
+
+  /** Adds the text of an XML element or attribute, which is JSON if the element has parts. */
+  public void element(String text) {
+    put(reader.element(text, row.line));
+    if (shadow != null) {
+      shadow.element(text);
     }
   }
 
@@ -170,9 +185,8 @@ public final class RecordColumn {
 
   private void put(@Nullable Object value) {
     row.allValuesFit &= reader.fits();
-    if (value == null) {
-      row.rescue(reader.name(), reader.takeRescued());
-    } else if (row.allValuesFit) {
+    row.rescue(reader.name(), reader.takeRescued());
+    if (value != null && row.allValuesFit) {
       Object earlier =
           row.hasSharedColumns ? row.get(reader.position()) : row.values[reader.position()];
       if (earlier != null && !Objects.deepEquals(earlier, value)) {

@@ -42,7 +42,7 @@ final class XmlColumns {
         (name, value) -> {
           RecordColumn column = column(name, sharedKeys.contains(name.key()));
           if (value != null) {
-            column.text(value);
+            column.element(value);
           }
         });
   }

@@ -1,11 +1,12 @@
 package dev.firn.schema.infer;
 
 import dev.firn.schema.TargetSchema;
+import dev.firn.schema.profile.ColumnProfile;
+import dev.firn.schema.profile.FieldLimit;
 import dev.firn.schema.rules.ErrorPolicy;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.SuggestedSetting;
 import dev.firn.schema.value.ColumnLimits;
-import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.TypeNames;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,9 +18,9 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 
 /**
- * Finds the files of a batch that would give a column a type that the catalog cannot store. A file
- * can exceed a limit on its own, or together with the files that passed the check before it, as
- * when each file adds fields to one struct.
+ * Finds the files of a batch that would give a column a type that the catalog cannot store, or more
+ * fields than {@link FieldLimit} allows. A file can exceed a limit on its own, or together with the
+ * files that passed the check before it, as when each file adds fields to one struct.
  */
 public final class CatalogTypeCheck {
   private final TargetSchema target;
@@ -37,11 +38,10 @@ public final class CatalogTypeCheck {
    * A held file has no effect on later calls.
    */
   public Optional<HoldReason> admit(FileFindings file) {
-    if (!limits.limitsTypes()) {
-      return Optional.empty();
-    }
+
     Map<String, ColumnProfile> together = new LinkedHashMap<>();
     file.columns()
+        .filter(column -> limits.limitsTypes() || column.profile().nestedOrNull() != null)
         .filter(column -> isTypedByFiles(column.name()))
         .forEach(
             column ->
@@ -69,6 +69,19 @@ public final class CatalogTypeCheck {
 
   private Optional<HoldReason> holdReason(String name, ColumnProfile values) {
     Optional<NestedField> column = target.column(name);
+    Optional<HoldReason> tooManyFields =
+        new FieldLimit(
+                name,
+                column.map(NestedField::type).orElse(null),
+                column.isPresent(),
+                target.rules(),
+                limits)
+            .check(values);
+    if (tooManyFields.isPresent()) {
+      // The line is that of the first of all these files.
+      HoldReason reason = tooManyFields.get();
+      return Optional.of(new HoldReason(null, name, reason.reason(), reason.settings()));
+    }
     if (column.isEmpty()) {
       SuggestedSetting asText = SuggestedSetting.quoting(List.of("types", name), "string");
       return values.isEmpty()
@@ -79,10 +92,7 @@ public final class CatalogTypeCheck {
               "Set %s to store the column's values as text.",
               asText);
     }
-    Type promoted = column.get().type();
-    for (Type declared : values.declared()) {
-      promoted = TypeMerging.promote(promoted, declared);
-    }
+    Type promoted = values.promote(column.get().type(), target.rules());
     if (TypeNames.same(promoted, column.get().type())
         || target.rules().errorPolicy().onSchemaChange() == ErrorPolicy.OnSchemaChange.HOLD) {
       return Optional.empty();

@@ -1,10 +1,13 @@
 package dev.firn.schema.infer;
 
 import dev.firn.schema.names.Header;
+import dev.firn.schema.profile.ColumnProfile;
 import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.HoldReason;
+import dev.firn.schema.rules.ValueRules;
 import java.io.Serializable;
 import java.util.Set;
+import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,5 +38,19 @@ public record ColumnFindings(
   ColumnFindings withMismatch(HoldReason advised) {
     return new ColumnFindings(
         header, name, fromFolder, profile, advised, rejectedValue, widenable, conventions);
+  }
+
+  /** Returns how many values were profiled, which is all of them if the table lacks the column. */
+  public long valueCount() {
+    return profile.valueCount();
+  }
+
+  /** Returns the type of the profiled values, taking either reading of any that are ambiguous. */
+  public Type likelyType(ValueRules rules) {
+    return profile.type(
+        rules,
+        profile.proved().isEmpty()
+            ? Set.of(Convention.DAY_FIRST, Convention.DECIMAL_POINT)
+            : profile.proved());
   }
 }

@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.Header;
+import dev.firn.schema.nested.NestedJson;
+import dev.firn.schema.nested.NestedValue;
+import dev.firn.schema.nested.NestedValue.Form;
+import dev.firn.schema.nested.NestedValue.Leaf;
 import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.ErrorPolicy;
 import dev.firn.schema.rules.ValueRules;
@@ -20,6 +24,7 @@ import dev.firn.vector.RowBatch;
 import dev.firn.vector.ValueVector;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +44,10 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
   private final ValueRules rules;
   private final String[] nullValues;
   private final boolean inJson;
+
+  /** Whether the column is new, and its objects and arrays are to give it a nested type. */
+  private final boolean infersNested;
+
   private final ScannedValue scanned = new ScannedValue();
 
   /** Collects decimal marks during a {@link ColumnContext.Lookahead}; null in a normal read. */
@@ -55,6 +64,12 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
     this.rules = target.rules();
     this.nullValues = rules.nullValues().of(name).toArray(String[]::new);
     this.inJson = target.projection().isInJson(name);
+    // Rows are compared and partitioned by single values.
+    this.infersNested =
+        rules.nesting().asStruct()
+            && type == null
+            && !forbidden
+            && !target.projection().required().contains(name);
     boolean givenAsText = typeGiven && is(Type.TypeID.STRING);
     this.evidence =
         context.lookahead() == null && !givenAsText
@@ -98,6 +113,15 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
 
   /** Reads untyped text, such as a CSV field. An empty text is an empty string, not a null. */
   public @Nullable Object text(String written, long line) {
+    return untyped(written, false, line);
+  }
+
+  /** Reads XML's text, which is JSON for an element that has parts or is repeated. */
+  public @Nullable Object element(String written, long line) {
+    return isNested() ? untyped(written, true, line) : text(written, line);
+  }
+
+  private @Nullable Object untyped(String written, boolean fromXml, long line) {
     String text = rules.trim() ? written.strip() : written;
     if (isNullValue(text) || (text.isEmpty() && !written.isEmpty())) {
       return null;
@@ -107,6 +131,9 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
     }
     if (!wantsUntyped(text, false)) {
       return null;
+    }
+    if (isNested()) {
+      return convertNested(new Leaf(Form.TEXT, text), fromXml, line);
     }
     return is(Type.TypeID.STRING)
         ? keep(text)
@@ -129,7 +156,7 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
     boolean padded =
         NumberScanner.isPaddedLikeCalendar(written)
             && type != null
-            && WideningRules.isNumber(type)
+            && TypeMerging.isNumber(type)
             && !isNullValue(written);
     return text(padded ? String.valueOf(Integer.parseInt(written)) : written, line);
   }
@@ -139,6 +166,9 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
     if (isNullValue(text) || !wantsUntyped(text, true)) {
       return null;
     }
+    if (isNested()) {
+      return convertNested(new Leaf(Form.SCALAR, text), false, line);
+    }
     return is(Type.TypeID.STRING)
         ? keep(text)
         : convertOrProfile(formats.number(scanned.scanDeclared(text)), line);
@@ -146,7 +176,7 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
 
   /** Reads a number like {@link #scalar}, but keeps digits that a double would not show again. */
   public @Nullable Object decimal(String text, long line) {
-    if (is(Type.TypeID.STRING) || !NumberScanner.onlyLooksLikeDouble(text)) {
+    if (is(Type.TypeID.STRING) || isNested() || !NumberScanner.onlyLooksLikeDouble(text)) {
       return scalar(text, line);
     }
     return isNullValue(text) || !wantsUntyped(text, true)
@@ -198,16 +228,33 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
   }
 
   private @Nullable Object scanAndConvert(String text, boolean parse, long line) {
+    if (isNested()) {
+      return convertNested(new Leaf(parse ? Form.TEXT : Form.STRING, text), false, line);
+    }
     return convertOrProfile(
         parse ? formats.text(scanned.scan(text)) : formats.string(scanned.scanString(text)), line);
   }
 
-  /** Reads an object or an array that is given as JSON text. */
-  public @Nullable Object nested(String text, long line) {
-    Object value =
-        read && is(Type.TypeID.VARIANT)
-            ? convertOrProfile(scanned.scanString(text), line)
-            : string(text, line);
+  /**
+   * Reads an object or an array that is given as JSON text.
+   *
+   * @param parsed gives the same value, with what its producer says about its parts; null if the
+   *     text says all
+   */
+  public @Nullable Object nested(String text, @Nullable Supplier<NestedValue> parsed, long line) {
+    NestedValue tree = null;
+    if (read && (infersNested || isNested()) && !isNullValue(text)) {
+      tree = parsed != null ? parsed.get() : NestedJson.parse(text, rules.nesting().maxDepth());
+    }
+    Object value;
+    if (tree != null) {
+      value = convertNested(tree, false, line);
+    } else {
+      value =
+          read && is(Type.TypeID.VARIANT)
+              ? convertOrProfile(scanned.scanString(text), line)
+              : string(text, line);
+    }
     json = inJson && !isNullValue(text) ? text : null;
     return value;
   }
@@ -264,7 +311,7 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
     }
     boolean whole =
         declaredType.typeId() == Type.TypeID.INTEGER || declaredType.typeId() == Type.TypeID.LONG;
-    if (whole && WideningRules.isDateTime(requireNonNull(type))) {
+    if (whole && TypeMerging.isDateTime(requireNonNull(type))) {
       return convertOrProfile(formats.number(scanned.scan(text)), line);
     }
     boolean staysText = declaredType.typeId() == Type.TypeID.BINARY;

@@ -2,6 +2,10 @@ package dev.firn.schema.infer;
 
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.Header;
+import dev.firn.schema.nested.EmptyTypes;
+import dev.firn.schema.nested.NestedJson;
+import dev.firn.schema.nested.NestedValue;
+import dev.firn.schema.profile.ColumnProfile;
 import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.ValueRules;
@@ -9,11 +13,16 @@ import dev.firn.schema.value.JsonValues;
 import dev.firn.schema.value.ScannedValue;
 import dev.firn.schema.value.TextConverter;
 import dev.firn.schema.value.TimeNotes;
+import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.TypeMismatchException;
+import dev.firn.schema.value.TypeNames;
 import dev.firn.schema.value.ValueKind;
 import dev.firn.schema.value.ZoneConverter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +61,9 @@ public abstract sealed class ColumnValues permits ColumnReader {
   boolean fits = true;
   private @Nullable Rescued rescued;
   private boolean truncatedTime;
+  private final TargetSchema target;
+  private final ColumnContext context;
+  private @Nullable NestedReader nested;
 
   ColumnValues(Header header, String name, ColumnContext context, TargetSchema target) {
     ValueRules rules = target.rules();
@@ -63,7 +75,16 @@ public abstract sealed class ColumnValues permits ColumnReader {
     this.forbidden = read && target.isForbiddenNewColumn(name);
     this.position = read ? target.position(name) : -1;
     this.typeGiven = rules.types().containsKey(name);
-    this.type = position < 0 ? rules.types().get(name) : target.columns().get(position).type();
+    this.target = target;
+    this.context = context;
+    Type given = rules.types().get(name);
+    this.type = position < 0 ? given : target.columns().get(position).type();
+    // A setting that is being tried for a held file may declare fields that the table lacks.
+    if (position >= 0 && given != null && given.isNestedType()) {
+      Type inTable = target.columns().get(position).type();
+      this.type = TypeMerging.promote(inTable, given);
+      this.fits = TypeNames.same(type, inTable);
+    }
     this.typeId = type == null ? null : type.typeId();
     this.textConverter = type == null ? null : new TextConverter(type, typeGiven, zoneConverter);
     this.formats = new LocalFormatResolver(header, name, type, target, context, profile);
@@ -115,6 +136,24 @@ public abstract sealed class ColumnValues permits ColumnReader {
     return null;
   }
 
+  final boolean isNested() {
+    return typeId == Type.TypeID.STRUCT || typeId == Type.TypeID.LIST || typeId == Type.TypeID.MAP;
+  }
+
+  /** Converts a value to the column's nested type, or profiles it field by field if it has none. */
+  final @Nullable Object convertNested(NestedValue value, boolean fromXml, long line) {
+    if (nested == null) {
+      nested =
+          new NestedReader(header, name, type, target, context, profile, mismatches, zoneConverter);
+    }
+    Object converted = nested.read(value, fromXml, line);
+    fits &= nested.fits && type != null;
+    if (nested.rescued) {
+      rescue(NestedJson.print(value));
+    }
+    return converted == null ? null : keep(converted);
+  }
+
   /** Records a value that does not fit, and returns whether the value is to be rescued. */
   final boolean reject(ScannedValue value, long line) {
     boolean rescue = mismatches.add(value, type, line);
@@ -162,12 +201,24 @@ public abstract sealed class ColumnValues permits ColumnReader {
 
   public List<String> notes() {
     List<String> notes = new ArrayList<>(formats.notes());
-    notes.addAll(TimeNotes.of(name, truncatedTime, zoneConverter));
+    if (nested != null) {
+      nested.notes().forEach(notes::add);
+    }
+    notes.addAll(
+        TimeNotes.of(
+            name, truncatedTime || (nested != null && nested.truncatedTime), zoneConverter));
     return notes;
   }
 
   /** Returns the findings so far. {@code entry} is the archive entry being read, if any. */
   public ColumnFindings findings(boolean fromFolder, @Nullable String entry) {
+    Set<Convention> conventions = formats.conventions();
+    if (nested != null) {
+      nested.requireWithinLimit();
+      conventions =
+          Stream.concat(conventions.stream(), nested.conventions())
+              .collect(Collectors.toUnmodifiableSet());
+    }
     HoldReason mismatch = mismatches.holdReason();
     return new ColumnFindings(
         header,
@@ -175,8 +226,14 @@ public abstract sealed class ColumnValues permits ColumnReader {
         fromFolder,
         profile,
         mismatch == null ? null : mismatch.within(entry),
-        mismatches.rejectedValue(entry),
+        mismatches.rejectedValue(entry, this::typeToSuggest),
         mismatches.isWidenable(),
-        formats.conventions());
+        conventions);
+  }
+
+  private @Nullable Type typeToSuggest() {
+    return type == null || nested == null
+        ? type
+        : EmptyTypes.asText(profile.promote(type, target.rules()));
   }
 }

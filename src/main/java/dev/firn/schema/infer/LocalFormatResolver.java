@@ -3,6 +3,7 @@ package dev.firn.schema.infer;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.infer.ColumnContext.Proof;
 import dev.firn.schema.names.Header;
+import dev.firn.schema.profile.ColumnProfile;
 import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.FormatSettings;
 import dev.firn.schema.value.Ambiguity;
@@ -11,6 +12,7 @@ import dev.firn.schema.value.DelimiterKind;
 import dev.firn.schema.value.LocalDates;
 import dev.firn.schema.value.LocalNumbers;
 import dev.firn.schema.value.ScannedValue;
+import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.ValueKind;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -123,9 +125,9 @@ final class LocalFormatResolver {
     this.dottedOrderStated = order == dottedOrder;
     this.markStated = mark != null;
     this.isNewColumn = type == null;
-    this.isNumberColumn = type != null && WideningRules.isNumber(type);
+    this.isNumberColumn = type != null && TypeMerging.isNumber(type);
     this.mayHoldNumbers = type == null ? target.rules().inferTypes() : isNumberColumn;
-    this.mayHoldDates = type == null ? target.rules().inferTypes() : WideningRules.isDateTime(type);
+    this.mayHoldDates = type == null ? target.rules().inferTypes() : TypeMerging.isDateTime(type);
   }
 
   /** Resolves untyped text, such as a CSV field. Changes and returns the given instance. */
@@ -330,7 +332,7 @@ final class LocalFormatResolver {
   }
 
   private boolean holdsNumbers(String name) {
-    return target.column(name).filter(field -> WideningRules.isNumber(field.type())).isPresent();
+    return target.column(name).filter(field -> TypeMerging.isNumber(field.type())).isPresent();
   }
 
   /**

@@ -3,11 +3,16 @@ package dev.firn.schema.infer;
 import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.Header;
+import dev.firn.schema.nested.NestedValue;
+import dev.firn.schema.profile.ColumnProfile;
+import dev.firn.schema.rules.ErrorPolicy.OnError;
+import dev.firn.schema.rules.ErrorPolicy.OnSchemaChange;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.DelimiterKind;
 import dev.firn.schema.value.ScannedValue;
 import dev.firn.schema.value.TextConverter;
+import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.TypeMismatchException;
 import dev.firn.schema.value.TypedConverter;
 import dev.firn.schema.value.TypedToText;
@@ -16,6 +21,7 @@ import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
@@ -71,25 +77,71 @@ public final class LosslessCast implements Serializable {
   private TypedConverter converter() {
     ZoneId zone = target.rules().timezone();
     ZoneConverter zoneConverter = zone == null ? null : new ZoneConverter(zone);
-    if (from.isNestedType()) {
-      return TypedConverter.between(from, to, false, zoneConverter);
+    return from.isNestedType()
+        ? TypedConverter.byField(from, to, (one, other) -> field(one, other, zoneConverter))
+        : single(from, to, zoneConverter);
+  }
+
+  private TypedConverter field(Type from, Type to, @Nullable ZoneConverter zoneConverter) {
+    boolean converts =
+        from.typeId() == Type.TypeID.STRING
+            ? !from.equals(to)
+            : from.typeId() == Type.TypeID.DOUBLE && TypeMerging.isNumber(to) && !from.equals(to);
+    return converts
+        ? single(from, to, zoneConverter)
+        : TypedConverter.between(from, to, false, zoneConverter);
+  }
+
+  /** Parses JSON text, as for a column that the types setting gives this nested type. */
+  private TypedConverter fromJson(Type to, @Nullable ZoneConverter zoneConverter) {
+    ValueRules rules = target.rules();
+    TargetSchema typed =
+        target.withRules(
+            rules
+                .with(Map.of(column, to), rules.projection())
+                .withPolicy(OnError.HOLD, OnSchemaChange.HOLD));
+    return value -> {
+      // One value must not decide the date order or decimal mark of another.
+      NestedReader reader =
+          new NestedReader(
+              new Header(column, 1),
+              column,
+              to,
+              typed,
+              new ColumnContext("", DelimiterKind.COMMA, null, header -> null),
+              new ColumnProfile(),
+              new MismatchPolicy(column, typed),
+              zoneConverter);
+      reader.mayRound = false;
+      Object converted =
+          reader.read(new NestedValue.Leaf(NestedValue.Form.TEXT, (String) value), false, 1);
+      if (!reader.fits || reader.truncatedTime) {
+        throw new TypeMismatchException((String) value);
+      }
+      return converted;
+    };
+  }
+
+  private TypedConverter single(Type from, Type to, @Nullable ZoneConverter zoneConverter) {
+    if (from.typeId() == Type.TypeID.STRING && to.isNestedType()) {
+      return fromJson(to, zoneConverter);
     }
     // The conversion is lenient, as for a column in the types setting, so that "007" becomes 7. The
     // exception is double, for which a lenient conversion would round.
     TextConverter text = new TextConverter(to, to.typeId() != Type.TypeID.DOUBLE, zoneConverter);
     ScannedValue scanned = new ScannedValue();
     if (from.typeId() != Type.TypeID.STRING) {
-      return value -> text.convert(scanned.scan(asText(value)));
+      return value -> text.convert(scanned.scan(asText(from, value)));
     }
     return value -> {
       if (target.rules().nullValues().of(column).contains(value)) {
         return null;
       }
       scanned.scan((String) value);
-      resolverFor(scanned).text(scanned);
+      resolverFor(scanned, to).text(scanned);
       if (scanned.kind().isDateTime()
           && scanned.dateTime().truncated()
-          && WideningRules.isDateTime(to)) {
+          && TypeMerging.isDateTime(to)) {
         throw new TypeMismatchException((String) value);
       }
       return text.convert(scanned);
@@ -100,11 +152,11 @@ public final class LosslessCast implements Serializable {
    * Returns a new resolver for a single value. A table's rows come from many files, so one value
    * must not decide the date order or decimal mark of another.
    */
-  private LocalFormatResolver resolverFor(ScannedValue value) {
+  private LocalFormatResolver resolverFor(ScannedValue value, Type to) {
     // A stored "12,5" or "1.234.567" may not be a number at all. Treating the column as new makes
     // the resolver accept such a value only if the job sets decimal_mark.
     boolean needsSetting =
-        WideningRules.isNumber(to)
+        TypeMerging.isNumber(to)
             && (value.trimmed().contains(",")
                 || StringUtils.countMatches(value.trimmed(), '.') > 1);
     return new LocalFormatResolver(
@@ -120,7 +172,7 @@ public final class LosslessCast implements Serializable {
    * Returns the value as text, without the exponent that Java prints for a number such as ten
    * million (1.0E7). Very large and very small numbers keep their exponents.
    */
-  private String asText(Object value) {
+  private static String asText(Type from, Object value) {
     String text = TypedToText.of(from, value);
     boolean ordinary =
         (value instanceof Double || value instanceof Float) && text.matches(".*E-?1?\\d");

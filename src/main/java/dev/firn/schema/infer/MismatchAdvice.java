@@ -12,6 +12,7 @@ import dev.firn.schema.rules.SuggestedSetting;
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.LocalDates;
 import dev.firn.schema.value.ScannedValue;
+import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.TypeNames;
 import dev.firn.schema.value.ValueKind;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ record MismatchAdvice(RejectedValue rejected, TargetSchema target) {
     MismatchAdvice advice = new MismatchAdvice(rejected, target);
     return advice.suggesting(
         advice.widerTypeMayFit() && advice.mayBecomeText()
-            ? List.of(ValueSuggestion.widening(target.rules()))
+            ? List.of(ValueSuggestion.widening(rejected.isInField(), target.rules()))
             : List.of());
   }
 
@@ -53,8 +54,14 @@ record MismatchAdvice(RejectedValue rejected, TargetSchema target) {
   List<List<ValueSuggestion>> candidates(Map<String, List<String>> placeholders) {
     ValueRules rules = target.rules();
     Type type = rejected.type();
+    Type whole = rejected.withNewFields();
     if (type == null) {
-      return List.of(List.of(ValueSuggestion.evolving(rules)));
+      return List.of(
+          isTypeGiven() && whole != null
+              ? List.of(
+                  ValueSuggestion.addingFields(rejected.column(), whole, rules),
+                  ValueSuggestion.rescuing(rules))
+              : List.of(ValueSuggestion.evolving(rules)));
     }
     List<ValueSuggestion> keepingType = formatSuggestions(type);
     if (rejected.kind() == ValueKind.AMBIGUOUS) {
@@ -65,13 +72,14 @@ record MismatchAdvice(RejectedValue rejected, TargetSchema target) {
     }
     List<ValueSuggestion> otherwise = new ArrayList<>();
     if (mayBecomeText()) {
-      otherwise.add(ValueSuggestion.widening(rules));
+      otherwise.add(ValueSuggestion.widening(rejected.isInField(), rules));
     } else if (!rules.errorPolicy().rescues() && !target.isComparedByUpsert(rejected.column())) {
       otherwise.add(ValueSuggestion.rescuing(rules));
     }
-    if (mayConvert(type)) {
-      otherwise.add(ValueSuggestion.converting(rejected.column(), type, rules));
+    if (whole != null && mayConvert(type) && TypeNames.parse(TypeNames.of(whole)).isPresent()) {
+      otherwise.add(ValueSuggestion.converting(rejected.column(), whole, rules));
     }
+
     if (placeholders.getOrDefault(rejected.column(), List.of()).contains(rejected.text())) {
       otherwise.add(ValueSuggestion.nulling(placeholders, rules));
     }
@@ -85,16 +93,16 @@ record MismatchAdvice(RejectedValue rejected, TargetSchema target) {
     ValueRules rules = target.rules();
     String text = rejected.text().strip();
     List<ValueSuggestion> found = new ArrayList<>();
-    if (WideningRules.isNumber(type) && rejected.kind() == ValueKind.AMBIGUOUS) {
+    if (TypeMerging.isNumber(type) && rejected.kind() == ValueKind.AMBIGUOUS) {
       found.add(ValueSuggestion.stating(Convention.DECIMAL_POINT, rules));
       found.add(ValueSuggestion.stating(Convention.DECIMAL_COMMA, rules));
-    } else if (WideningRules.isDateTime(type) && rejected.kind().isDateTime()) {
+    } else if (TypeMerging.isDateTime(type) && rejected.kind().isDateTime()) {
       if (rules.timezone() == null
           && (rejected.kind() == ValueKind.ZONED_TIMESTAMP
               || type.typeId() == Type.TypeID.TIMESTAMP)) {
         found.add(ValueSuggestion.timezone(rules));
       }
-    } else if (WideningRules.isDateTime(type)) {
+    } else if (TypeMerging.isDateTime(type)) {
       Stream.of(Convention.DAY_FIRST, Convention.MONTH_FIRST)
           .filter(order -> LocalDates.readings(text, order).containsKey(order))
           .forEach(order -> found.add(ValueSuggestion.stating(order, rules)));
@@ -130,7 +138,7 @@ record MismatchAdvice(RejectedValue rejected, TargetSchema target) {
   private boolean mayConvert(Type type) {
     return !isTypeGiven()
         && !rejected.wouldRound()
-        && TypeNames.parse(TypeNames.of(type)).isPresent()
+        && !type.isNestedType()
         && (type.typeId() == Type.TypeID.BOOLEAN
             || ScannedValue.familyOf(rejected.text()) != ValueKind.TEXT);
   }
@@ -152,7 +160,10 @@ record MismatchAdvice(RejectedValue rejected, TargetSchema target) {
           sentences.add(why.reason());
           settings.addAll(why.settings());
         });
-    if (frozen.isEmpty() && isTypeGiven() && rejected.kind() != ValueKind.AMBIGUOUS) {
+    if (frozen.isEmpty()
+        && isTypeGiven()
+        && rejected.type() != null
+        && rejected.kind() != ValueKind.AMBIGUOUS) {
       sentences.add(
           "To keep the value, widen the column with firn retype, and give the column the same new type under types.");
     }
@@ -185,14 +196,21 @@ record MismatchAdvice(RejectedValue rejected, TargetSchema target) {
 
   private String cause() {
     Type type = rejected.type();
+    if (type == null && rejected.isInField()) {
+      return (isTypeGiven()
+              ? "The file has %s in the field %s, which the column's type under types lacks."
+              : "The file has %s in the new field %s, and on_schema_change is hold.")
+          .formatted(HoldReason.quote(rejected.text()), rejected.path());
+    }
     if (type == null) {
       return "The file has values in the new column %s, and on_schema_change is hold. Add the column under types, or leave it out with drop_columns."
           .formatted(rejected.column());
     }
-    return "%s does not fit column %s (%s).%s"
+    return "%s does not fit %s %s (%s).%s"
         .formatted(
             HoldReason.quote(rejected.text()),
-            rejected.column(),
+            rejected.isInField() ? "field" : "column",
+            rejected.path(),
             TypeNames.of(type),
             rejected.ambiguity() == null
                 ? ""

@@ -13,6 +13,7 @@ import java.math.BigDecimal;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Type;
@@ -68,18 +69,42 @@ final class MismatchPolicy {
    *     forbids adding it
    */
   boolean add(ScannedValue value, @Nullable Type type, long line) {
-    boolean widerMayFit =
+    return add(
+        value,
+        column,
+        type,
+        line,
         type != null
             && typeMayChange
-            && WideningRules.mayWidenFor(type, value.kind(), wideningRules);
+            && WideningRules.mayWidenFor(type, value.kind(), wideningRules));
+  }
+
+  /**
+   * Does what {@link #add} does, for a JSON value at this path of a nested column.
+   *
+   * @param type the field's type; null if the field is new and may not be added
+   */
+  boolean addNested(ScannedValue value, String path, @Nullable Type type, long line) {
+    return add(
+        value,
+        path,
+        type,
+        line,
+        type != null
+            && typeMayChange
+            && WideningRules.mayWidenField(type, value.kind(), wideningRules));
+  }
+
+  private boolean add(
+      ScannedValue value, String path, @Nullable Type type, long line, boolean widerMayFit) {
     if (mayRescue && !widerMayFit) {
       if (firstRescued == null) {
-        firstRescued = MismatchAdvice.beforeTrials(describe(value, type, line), target);
+        firstRescued = MismatchAdvice.beforeTrials(describe(value, path, type, line), target);
       }
       return true;
     }
     if (holdReason == null || (widenable && !widerMayFit)) {
-      rejectedValue = describe(value, type, line);
+      rejectedValue = describe(value, path, type, line);
       holdReason = MismatchAdvice.beforeTrials(rejectedValue, target);
     }
     widenable &= widerMayFit;
@@ -113,9 +138,10 @@ final class MismatchPolicy {
     return false;
   }
 
-  private RejectedValue describe(ScannedValue value, @Nullable Type type, long line) {
+  private RejectedValue describe(ScannedValue value, String path, @Nullable Type type, long line) {
     return new RejectedValue(
         column,
+        path,
         type,
         StringUtils.left(value.written(), MAX_KEPT_LENGTH),
         value.kind(),
@@ -123,7 +149,8 @@ final class MismatchPolicy {
         line,
         null,
         List.of(),
-        false);
+        false,
+        null);
   }
 
   private void addIfPlaceholder(String text) {
@@ -146,10 +173,12 @@ final class MismatchPolicy {
   /**
    * Returns the details of the value that {@link #holdReason} is about, or null if there are none.
    */
-  @Nullable RejectedValue rejectedValue(@Nullable String entry) {
+  @Nullable RejectedValue rejectedValue(
+      @Nullable String entry, Supplier<@Nullable Type> withNewFields) {
     return rejectedValue == null
         ? null
-        : rejectedValue.completed(entry, List.copyOf(placeholders), wouldRound);
+        : rejectedValue.completed(
+            entry, List.copyOf(placeholders), wouldRound, withNewFields.get());
   }
 
   /**

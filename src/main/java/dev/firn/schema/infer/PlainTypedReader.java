@@ -3,7 +3,9 @@ package dev.firn.schema.infer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.firn.schema.TargetSchema;
+import dev.firn.schema.profile.ColumnProfile;
 import dev.firn.schema.value.NumberScanner;
+import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.ValueKind;
 import dev.firn.vector.BytesVector;
 import dev.firn.vector.DecimalVector;
@@ -97,8 +99,8 @@ public final class PlainTypedReader {
     }
     boolean keepsValues =
         declared.equals(type)
-            || (WideningRules.isNumber(declared)
-                && WideningRules.isNumber(type)
+            || (TypeMerging.isNumber(declared)
+                && TypeMerging.isNumber(type)
                 && TypeUtil.isPromotionAllowed(declared, type.asPrimitiveType()));
     return keepsValues ? new PlainTypedReader(name, declared, schema, vector, null) : null;
   }

@@ -12,17 +12,19 @@ import org.jspecify.annotations.Nullable;
  * suggest settings. {@code placeholders} and {@code wouldRound} cover all the column's rejected
  * values in the same file.
  *
- * @param type the column's type; null if the column is new and {@code on_schema_change: hold}
- *     forbids adding it
+ * @param path the column's name, or the path of a field inside it, such as {@code items[].price}
+ * @param type the type at that path; null if the column or field is new and may not be added
  * @param text the value as written, shortened if it is long
  * @param ambiguity why the value is ambiguous; null if it is not
  * @param entry the archive entry that contains the value; null if the file is not an archive
  * @param placeholders the column's rejected values that may stand for null, such as N/A
  * @param wouldRound whether the column is a double, and some rejected value cannot be stored
  *     exactly as a double
+ * @param withNewFields the column's whole type, with any fields that only the file has
  */
 record RejectedValue(
     String column,
+    String path,
     @Nullable Type type,
     String text,
     ValueKind kind,
@@ -30,13 +32,31 @@ record RejectedValue(
     long line,
     @Nullable String entry,
     List<String> placeholders,
-    boolean wouldRound)
+    boolean wouldRound,
+    @Nullable Type withNewFields)
     implements Serializable {
 
   /** Returns a copy with the details that are known only after the whole column has been read. */
   RejectedValue completed(
-      @Nullable String inEntry, List<String> allPlaceholders, boolean anyWouldRound) {
+      @Nullable String inEntry,
+      List<String> allPlaceholders,
+      boolean anyWouldRound,
+      @Nullable Type wholeType) {
     return new RejectedValue(
-        column, type, text, kind, ambiguity, line, inEntry, allPlaceholders, anyWouldRound);
+        column,
+        path,
+        type,
+        text,
+        kind,
+        ambiguity,
+        line,
+        inEntry,
+        allPlaceholders,
+        anyWouldRound,
+        wholeType);
+  }
+
+  boolean isInField() {
+    return !path.equals(column);
   }
 }

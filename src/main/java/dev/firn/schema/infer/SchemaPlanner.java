@@ -6,6 +6,8 @@ import dev.firn.schema.ObservedConventions;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.ColumnNames;
 import dev.firn.schema.names.Header;
+import dev.firn.schema.profile.ColumnProfile;
+import dev.firn.schema.profile.TypeNotes;
 import dev.firn.schema.rules.ColumnProjection;
 import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.ErrorPolicy;
@@ -110,7 +112,7 @@ public final class SchemaPlanner {
         .or(
             () ->
                 Optional.ofNullable(profiles.get(name)).map(values -> values.type(target.rules())))
-        .filter(WideningRules::isNumber)
+        .filter(TypeMerging::isNumber)
         .isPresent();
   }
 
@@ -238,10 +240,15 @@ public final class SchemaPlanner {
   public List<String> notes() {
     List<String> notes = new ArrayList<>(driftNotes);
     List<String> withoutValues = new ArrayList<>();
+    TypeNotes typeNotes = new TypeNotes(target.rules());
     Function<String, Set<Convention>> conventionsOf = conventionsByColumn();
     profiles.forEach(
         (name, profile) -> {
-          if (target.column(name).isPresent() || target.rules().types().containsKey(name)) {
+          if (target.rules().types().containsKey(name)) {
+            return;
+          }
+          if (target.column(name).isPresent()) {
+            notes.addAll(typeNotes.ofExisting(name, profile));
             return;
           }
           if (profile.isEmpty()
@@ -249,10 +256,12 @@ public final class SchemaPlanner {
               && !Header.isDefaultName(name)) {
             withoutValues.add(name);
           }
-          profile
-              .whyString(target.rules(), conventionsOf.apply(name))
-              .filter(why -> inferred(name, profile, conventionsOf).typeId() == Type.TypeID.STRING)
-              .ifPresent(why -> notes.add("column %s is a string because %s".formatted(name, why)));
+          notes.addAll(
+              typeNotes.ofNew(
+                  name,
+                  profile,
+                  inferred(name, profile, conventionsOf),
+                  conventionsOf.apply(name)));
         });
     if (!withoutValues.isEmpty()) {
       notes.add(
@@ -330,11 +339,10 @@ public final class SchemaPlanner {
   private Optional<ColumnChange> promotion(String name, NestedField column, ColumnProfile profile) {
     Type given = target.rules().types().get(name);
     Type promoted = column.type();
-    if (given != null
-        || target.rules().errorPolicy().onSchemaChange() != ErrorPolicy.OnSchemaChange.HOLD) {
-      for (Type wanted : given != null ? List.of(given) : profile.declared()) {
-        promoted = TypeMerging.promote(promoted, wanted);
-      }
+    if (given != null) {
+      promoted = TypeMerging.promote(promoted, given);
+    } else if (target.rules().errorPolicy().onSchemaChange() != ErrorPolicy.OnSchemaChange.HOLD) {
+      promoted = profile.promote(promoted, target.rules());
     }
     return TypeNames.same(promoted, column.type())
         ? Optional.empty()

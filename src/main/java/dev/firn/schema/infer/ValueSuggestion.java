@@ -67,10 +67,19 @@ record ValueSuggestion(String purpose, SuggestedSetting setting, ValueRules rule
   }
 
   static ValueSuggestion converting(String column, Type type, ValueRules rules) {
+    return typing("To convert such values, set", column, type, rules);
+  }
+
+  static ValueSuggestion addingFields(String column, Type type, ValueRules rules) {
+    return typing("To add the file's fields, set", column, type, rules);
+  }
+
+  private static ValueSuggestion typing(
+      String purpose, String column, Type type, ValueRules rules) {
     Map<String, Type> types = new LinkedHashMap<>(rules.types());
     types.put(column, type);
     return new ValueSuggestion(
-        "To convert such values, set",
+        purpose,
         SuggestedSetting.quoting(List.of("types", column), TypeNames.of(type)),
         replacing(rules, types, rules.timezone(), rules.nullValues(), rules.formats()));
   }
@@ -94,9 +103,10 @@ record ValueSuggestion(String purpose, SuggestedSetting setting, ValueRules rule
         rules.withPolicy(rules.errorPolicy().onError(), OnSchemaChange.EVOLVE));
   }
 
-  static ValueSuggestion widening(ValueRules rules) {
+  static ValueSuggestion widening(boolean ofField, ValueRules rules) {
     return new ValueSuggestion(
-        "To keep the value as it is written, make the column a string with firn retype, or set",
+        "To keep the value as it is written, make the %s a string with firn retype, or set"
+            .formatted(ofField ? "field" : "column"),
         SuggestedSetting.of("on_schema_change", "widen"),
         rules.withPolicy(rules.errorPolicy().onError(), OnSchemaChange.WIDEN));
   }
@@ -123,6 +133,7 @@ record ValueSuggestion(String purpose, SuggestedSetting setting, ValueRules rule
         formats,
         rules.errorPolicy(),
         rules.projection(),
-        rules.olakeNames());
+        rules.olakeNames(),
+        rules.nesting());
   }
 }

@@ -3,6 +3,7 @@ package dev.firn.schema.infer;
 import static java.util.Objects.requireNonNull;
 
 import dev.firn.schema.TargetSchema;
+import dev.firn.schema.profile.ColumnProfile;
 import dev.firn.schema.rules.HoldReason;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,15 +1,23 @@
 package dev.firn.schema.infer;
 
+import dev.firn.schema.nested.EmptyTypes;
+import dev.firn.schema.profile.ColumnProfile;
+import dev.firn.schema.profile.NestedProfile;
+import dev.firn.schema.profile.TypeCandidates;
 import dev.firn.schema.rules.ErrorPolicy.OnSchemaChange;
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.TypeNames;
 import dev.firn.schema.value.ValueKind;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.DecimalType;
+import org.apache.iceberg.types.Types.NestedField;
 
 /**
  * Decides which types an existing column may be widened to, so that it can hold values that do not
@@ -18,23 +26,12 @@ import org.apache.iceberg.types.Types.DecimalType;
 public final class WideningRules {
   private WideningRules() {}
 
-  static boolean isNumber(Type type) {
-    return switch (type.typeId()) {
-      case INTEGER, LONG, FLOAT, DOUBLE, DECIMAL -> true;
-      default -> false;
-    };
-  }
-
-  static boolean isDateTime(Type type) {
-    return type.typeId() == Type.TypeID.DATE || type.typeId() == Type.TypeID.TIMESTAMP;
-  }
-
   /**
    * Returns whether the types are the same, or Iceberg can change {@code from} to {@code to}
    * without rewriting the table.
    */
   public static boolean isPromotion(Type from, Type to) {
-    return TypeNames.same(TypeMerging.promote(from, to), to);
+    return TypeNames.sameInAnyOrder(TypeMerging.promote(from, to), to);
   }
 
   /**
@@ -53,6 +50,15 @@ public final class WideningRules {
     return policy == OnSchemaChange.WIDEN
         || type.isNestedType()
         || widerNumberOrTimestampMayHold(type, kind, rules.timezone() != null);
+  }
+
+  /** Does what {@link #mayWidenFor} does, for a JSON value that has not the shape of its field. */
+  static boolean mayWidenField(Type type, ValueKind kind, ValueRules rules) {
+    OnSchemaChange policy = rules.errorPolicy().onSchemaChange();
+    if (EmptyTypes.contains(type)) {
+      return policy != OnSchemaChange.HOLD;
+    }
+    return type.isNestedType() ? policy == OnSchemaChange.WIDEN : mayWidenFor(type, kind, rules);
   }
 
   /**
@@ -78,7 +84,7 @@ public final class WideningRules {
     List<Type> found =
         new ArrayList<>(
             type.isNestedType()
-                ? nested(type, values, toText)
+                ? nested(type, values, rules)
                 : primitive(type, values.candidates(rules)));
     if (toText) {
       found.add(Types.StringType.get());
@@ -93,7 +99,7 @@ public final class WideningRules {
         if (values.fitsLong()) {
           found.add(Types.LongType.get());
         }
-        if (values.fitsDouble() && values.kinds().contains(ValueKind.FRACTION)) {
+        if (values.suitsDouble()) {
           found.add(Types.DoubleType.get());
         }
         if (values.fitsDecimal(values.scale())) {
@@ -125,9 +131,69 @@ public final class WideningRules {
     return found;
   }
 
-  private static List<Type> nested(Type type, ColumnProfile values, boolean toText) {
-    if (values.declared().isEmpty()
-        || values.declared().stream().anyMatch(other -> other.typeId() != type.typeId())) {
+  private static List<Type> nested(Type type, ColumnProfile values, ValueRules rules) {
+    boolean toText = rules.errorPolicy().onSchemaChange() == OnSchemaChange.WIDEN;
+    return (values.declared().isEmpty() ? List.of(type) : declared(type, values, toText))
+        .stream().flatMap(wider -> field(wider, values, rules).stream()).toList();
+  }
+
+  /** Returns the types for a field of JSON values, which is its own type if they all fit. */
+  private static List<Type> field(Type type, ColumnProfile values, ValueRules rules) {
+    if (values.hasMismatch()) {
+      boolean toText = rules.errorPolicy().onSchemaChange() == OnSchemaChange.WIDEN;
+      List<Type> found =
+          new ArrayList<>(
+              EmptyTypes.contains(type)
+                  ? List.of(values.type(rules))
+                  : primitive(type, values.candidates(rules)));
+      found.removeIf(wider -> TypeNames.same(wider, type));
+      if (toText) {
+        found.add(Types.StringType.get());
+      }
+      return found;
+    }
+    NestedProfile parts = values.nestedOrNull();
+    if (parts == null || !type.isNestedType()) {
+      return List.of(type);
+    }
+    if (type.isListType()) {
+      return field(type.asListType().elementType(), parts.ofItems(), rules).stream()
+          .<Type>map(TypeMerging::list)
+          .toList();
+    }
+    if (type.isMapType()) {
+      return field(type.asMapType().valueType(), parts.ofItems(), rules).stream()
+          .<Type>map(value -> TypeMerging.map(type.asMapType().keyType(), value))
+          .toList();
+    }
+    Map<String, List<Type>> choices = new LinkedHashMap<>();
+    for (NestedField inner : type.asStructType().fields()) {
+      choices.put(inner.name(), field(inner.type(), parts.ofField(inner.name()), rules));
+    }
+    return structs(choices);
+  }
+
+  /**
+   * Returns the struct of every field's best type, then that of their second best, and so on. Each
+   * costs a scan of the table, so not every combination is offered.
+   */
+  private static List<Type> structs(Map<String, List<Type>> choices) {
+    if (choices.values().stream().anyMatch(List::isEmpty)) {
+      return List.of();
+    }
+    return IntStream.range(0, choices.values().stream().mapToInt(List::size).max().orElse(0))
+        .<Type>mapToObj(
+            rank -> {
+              Map<String, Type> fields = new LinkedHashMap<>();
+              choices.forEach(
+                  (name, types) -> fields.put(name, types.get(Math.min(rank, types.size() - 1))));
+              return TypeMerging.struct(fields);
+            })
+        .toList();
+  }
+
+  private static List<Type> declared(Type type, ColumnProfile values, boolean toText) {
+    if (values.declared().stream().anyMatch(other -> other.typeId() != type.typeId())) {
       return List.of();
     }
     List<Type> found = new ArrayList<>();

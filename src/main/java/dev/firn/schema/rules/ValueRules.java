@@ -31,7 +31,8 @@ public record ValueRules(
     FormatSettings formats,
     ErrorPolicy errorPolicy,
     ColumnProjection projection,
-    boolean olakeNames)
+    boolean olakeNames,
+    NestingRules nesting)
     implements Serializable {
   public static final ValueRules DEFAULT = defaultsWith(ColumnProjection.ALL);
 
@@ -46,7 +47,8 @@ public record ValueRules(
         FormatSettings.DETECTED,
         ErrorPolicy.DEFAULT,
         projection,
-        false);
+        false,
+        NestingRules.DEFAULT);
   }
 
   /**
@@ -63,7 +65,8 @@ public record ValueRules(
         formats,
         errorPolicy,
         projection,
-        true);
+        true,
+        nesting);
   }
 
   /** Returns a copy with other values for {@code on_error} and {@code on_schema_change}. */
@@ -79,7 +82,22 @@ public record ValueRules(
         new ErrorPolicy(
             onError, errorPolicy.maxRescued(), onSchemaChange, errorPolicy.maxRewriteBytes()),
         projection,
-        olakeNames);
+        olakeNames,
+        nesting);
+  }
+
+  public ValueRules withNesting(NestingRules other) {
+    return new ValueRules(
+        types,
+        inferTypes,
+        timezone,
+        nullValues,
+        trim,
+        formats,
+        errorPolicy,
+        projection,
+        olakeNames,
+        other);
   }
 
   /** Returns a copy with other values for {@code types} and for the projection. */
@@ -93,7 +111,8 @@ public record ValueRules(
         formats,
         errorPolicy,
         otherProjection,
-        olakeNames);
+        olakeNames,
+        nesting);
   }
 
   /**
@@ -110,7 +129,8 @@ public record ValueRules(
         formats.mapColumnNames(mapper),
         errorPolicy,
         projection.mapColumnNames(mapper),
-        olakeNames);
+        olakeNames,
+        nesting);
   }
 
   static <T> Map<String, T> mapKeys(Map<String, T> byColumn, UnaryOperator<String> mapper) {

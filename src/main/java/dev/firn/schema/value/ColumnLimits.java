@@ -37,6 +37,10 @@ public enum ColumnLimits {
     return this == SNOWFLAKE;
   }
 
+  public int maxNestedFields() {
+    return limitsTypes() ? MAX_NESTED_FIELDS : Integer.MAX_VALUE;
+  }
+
   /**
    * Returns the reason why the service cannot store a column of this type, as a clause for a
    * message. Returns empty if the service can store the column.
@@ -90,7 +94,7 @@ public enum ColumnLimits {
    * Counts the struct fields at any depth. A list's element and a map's key and value do not count
    * as fields.
    */
-  private static int nestedFields(Type type) {
+  public static int nestedFields(Type type) {
     return children(type).stream()
         .mapToInt(field -> (type.isStructType() ? 1 : 0) + nestedFields(field.type()))
         .sum();

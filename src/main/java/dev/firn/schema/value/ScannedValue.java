@@ -80,6 +80,13 @@ public final class ScannedValue {
     return this;
   }
 
+  /** Takes a value as text, whatever it spells. */
+  public ScannedValue scanText(String text) {
+    start(text, false);
+    kind = ValueKind.TEXT;
+    return this;
+  }
+
   /**
    * Classifies a text roughly, allowing for local formats. Returns {@code DATE} for any date or
    * timestamp, {@code WHOLE} for any number or numeric code such as "007", and {@code TEXT} for

@@ -325,4 +325,15 @@ public final class TypeMerging {
     }
     return TypeUtil.isPromotionAllowed(other, one.asPrimitiveType()) ? one : null;
   }
+
+  public static boolean isNumber(Type type) {
+    return switch (type.typeId()) {
+      case INTEGER, LONG, FLOAT, DOUBLE, DECIMAL -> true;
+      default -> false;
+    };
+  }
+
+  public static boolean isDateTime(Type type) {
+    return type.typeId() == Type.TypeID.DATE || type.typeId() == Type.TypeID.TIMESTAMP;
+  }
 }

@@ -9,6 +9,7 @@ import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.Header;
+import dev.firn.schema.profile.ColumnProfile;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.SuggestedSetting;
 import dev.firn.schema.rules.ValueRules;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.firn.format.FileReport;
 import dev.firn.format.FileRowReader;
 import dev.firn.job.ReadSettings;
+import dev.firn.schema.ColumnChange;
 import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.ObservedConventions;
@@ -13,6 +14,7 @@ import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.TypeNames;
+import dev.firn.schema.value.TypedToText;
 import dev.firn.source.spi.SourceFile;
 import dev.firn.testing.Reads;
 import java.time.Instant;
@@ -38,13 +40,24 @@ final class MemoryTable {
   static MemoryTable of(String... columns) {
     MemoryTable table = new MemoryTable();
     for (String column : columns) {
-      table.types.put(column.split(" ")[0], TypeNames.parse(column.split(" ")[1]).orElseThrow());
+      table.types.put(column.split(" ")[0], TypeNames.parse(column.split(" ", 2)[1]).orElseThrow());
     }
     return table;
   }
 
   String type(String column) {
     return TypeNames.of(types.get(column));
+  }
+
+  /** Returns a column's values as JSON. */
+  List<String> json(String column) {
+    return rows.stream()
+        .map(
+            row ->
+                row.get(column) == null
+                    ? "null"
+                    : TypedToText.json(types.get(column), row.get(column)))
+        .toList();
   }
 
   List<Object> values(String column) {
@@ -88,7 +101,12 @@ final class MemoryTable {
       SchemaPlanner planner = new SchemaPlanner(target);
       read.findings().parts().forEach(planner::learnHeaders);
       read.findings().parts().forEach(part -> planner.add(part, name));
-      planner.changes().forEach(change -> types.put(change.name(), change.type()));
+      for (ColumnChange change : planner.changes()) {
+        if (change instanceof ColumnChange.Widen) {
+          retype(change.name(), change.type(), settings.values());
+        }
+        types.put(change.name(), change.type());
+      }
       conventions = planner.conventions();
       notes.addAll(planner.notes());
       if (read.complete()) {

@@ -1,4 +1,4 @@
-package dev.firn.schema.infer;
+package dev.firn.schema.profile;
 
 import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.ValueKind;
@@ -20,8 +20,15 @@ import org.apache.iceberg.types.Types.TimestampType;
  * @param scale the most digits that any number has after the point
  * @param hasTimezone whether the stream sets {@code timezone}, so that times with and without a
  *     zone can share a column
+ * @param prefersDecimal whether fractions get a decimal if one holds them, as {@code fractions} can
+ *     ask
  */
-record TypeCandidates(Set<ValueKind> kinds, int integerDigits, int scale, boolean hasTimezone) {
+public record TypeCandidates(
+    Set<ValueKind> kinds,
+    int integerDigits,
+    int scale,
+    boolean hasTimezone,
+    boolean prefersDecimal) {
   private static final Set<ValueKind> LONGS = EnumSet.of(ValueKind.WHOLE, ValueKind.BIG_WHOLE);
   private static final Set<ValueKind> DOUBLES =
       EnumSet.of(ValueKind.WHOLE, ValueKind.FRACTION, ValueKind.NOT_FINITE);
@@ -37,7 +44,7 @@ record TypeCandidates(Set<ValueKind> kinds, int integerDigits, int scale, boolea
     if (fitsLong()) {
       return Types.LongType.get();
     }
-    if (fitsDouble() && kinds.contains(ValueKind.FRACTION)) {
+    if (suitsDouble()) {
       return Types.DoubleType.get();
     }
     if (fitsDecimal(scale)) {
@@ -49,21 +56,28 @@ record TypeCandidates(Set<ValueKind> kinds, int integerDigits, int scale, boolea
     return timestamp().orElse(Types.StringType.get());
   }
 
-  boolean fitsLong() {
+  public boolean fitsLong() {
     return LONGS.containsAll(kinds);
   }
 
-  boolean fitsDouble() {
+  public boolean fitsDouble() {
     return DOUBLES.containsAll(kinds);
   }
 
-  boolean fitsDecimal(int withScale) {
+  /** Returns whether there are fractions, and a double is the type to choose for them. */
+  public boolean suitsDouble() {
+    return fitsDouble()
+        && kinds.contains(ValueKind.FRACTION)
+        && !(prefersDecimal && fitsDecimal(scale));
+  }
+
+  public boolean fitsDecimal(int withScale) {
     return kinds.stream().allMatch(ValueKind::isNumber)
         && integerDigits + withScale <= TypeMerging.MAX_PRECISION;
   }
 
   /** Returns the timestamp type that holds every value, or empty if there is none. */
-  Optional<Type> timestamp() {
+  public Optional<Type> timestamp() {
     if (!kinds.stream().allMatch(ValueKind::isDateTime)) {
       return Optional.empty();
     }
@@ -75,10 +89,10 @@ record TypeCandidates(Set<ValueKind> kinds, int integerDigits, int scale, boolea
         : Optional.of(TimestampType.withoutZone());
   }
 
-  TypeCandidates with(ValueKind kind) {
+  public TypeCandidates with(ValueKind kind) {
     Set<ValueKind> more = EnumSet.of(kind);
     more.addAll(kinds);
-    return new TypeCandidates(more, integerDigits, scale, hasTimezone);
+    return new TypeCandidates(more, integerDigits, scale, hasTimezone, prefersDecimal);
   }
 
   TypeCandidates without(Predicate<ValueKind> unwanted) {
@@ -86,6 +100,7 @@ record TypeCandidates(Set<ValueKind> kinds, int integerDigits, int scale, boolea
         kinds.stream().filter(unwanted.negate()).collect(Collectors.toSet()),
         integerDigits,
         scale,
-        hasTimezone);
+        hasTimezone,
+        prefersDecimal);
   }
 }

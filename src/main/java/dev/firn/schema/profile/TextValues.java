@@ -1,4 +1,4 @@
-package dev.firn.schema.infer;
+package dev.firn.schema.profile;
 
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.value.ScannedValue;

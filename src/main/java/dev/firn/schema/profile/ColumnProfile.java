@@ -1,4 +1,4 @@
-package dev.firn.schema.infer;
+package dev.firn.schema.profile;
 
 import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.HoldReason;
@@ -31,22 +31,22 @@ import org.jspecify.annotations.Nullable;
  * profile for each column of each file, and {@link #addAll} combines the profiles.
  */
 @SuppressWarnings("EnumOrdinal") // Counting runs for every value, and the counts are never stored.
-final class ColumnProfile implements Serializable {
+public final class ColumnProfile implements Serializable {
 
   private final long[] counts = new long[ValueKind.values().length];
   private int integerDigits;
   private int scale;
-  private final TextValues texts = new TextValues();
-  private @Nullable ValueExample firstAmbiguous;
+  final TextValues texts = new TextValues();
+  @Nullable ValueExample firstAmbiguous;
 
   /** The first value that parses as a date or a number but may be a code, such as 6.1.7601. */
-  private @Nullable ValueExample firstCodeLike;
+  @Nullable ValueExample firstCodeLike;
 
   /**
    * Whether some value is evidence for a type. Blank values, ambiguous values and values that may
    * be codes are not evidence.
    */
-  private boolean hasUnambiguousValue;
+  boolean hasUnambiguousValue;
 
   private int shortest = Integer.MAX_VALUE;
   private int longest;
@@ -68,8 +68,14 @@ final class ColumnProfile implements Serializable {
   private boolean hasNestedBigWhole;
   private boolean hasValueFromText;
 
+  /** The objects and arrays that were read field by field. They are in none of the counts. */
+  private @Nullable NestedProfile nested;
+
+  /** Whether a value did not fit this field of a nested column. */
+  private boolean hasMismatch;
+
   /** Returns an independent copy of a profile, or an empty profile for null. */
-  static ColumnProfile copyOf(@Nullable ColumnProfile original) {
+  public static ColumnProfile copyOf(@Nullable ColumnProfile original) {
     ColumnProfile copy = new ColumnProfile();
     if (original != null) {
       copy.addAll(original);
@@ -78,7 +84,7 @@ final class ColumnProfile implements Serializable {
   }
 
   /** Adds a value that was read from text. */
-  void add(ScannedValue scanned, String file, long line) {
+  public void add(ScannedValue scanned, String file, long line) {
     ValueKind kind = scanned.kind();
     counts[kind.ordinal()]++;
     if (kind != ValueKind.BLANK) {
@@ -111,7 +117,7 @@ final class ColumnProfile implements Serializable {
   }
 
   /** Does what {@link #add} would do for a value that {@link PlainScanner} has recognised. */
-  void addPlain(ValueKind kind, int length) {
+  public void addPlain(ValueKind kind, int length) {
     counts[kind.ordinal()]++;
     hasValueFromText = true;
     hasUnambiguousValue = true;
@@ -120,7 +126,7 @@ final class ColumnProfile implements Serializable {
   }
 
   /** Returns whether {@link #addPlain} is enough for this text, because it is no new example. */
-  boolean onlyCounts(char[] text, int start, int length) {
+  public boolean onlyCounts(char[] text, int start, int length) {
     return texts.ignores(text, start, length, count(ValueKind.TEXT));
   }
 
@@ -128,14 +134,14 @@ final class ColumnProfile implements Serializable {
     return readings.computeIfAbsent(convention, unused -> new ColumnProfile());
   }
 
-  void declare(Type type) {
+  public void declare(Type type) {
     if (!declared.contains(type)) {
       declared.add(type);
     }
   }
 
   /** Adds a value from a file that declares its column types, such as a Parquet file. */
-  void addTyped(Type type, Object value) {
+  public void addTyped(Type type, Object value) {
     ValueKind kind = admitTyped(type);
     if (TypeMerging.hasBigWhole(type, value)) {
       hasNestedBigWhole |= type.isNestedType();
@@ -145,7 +151,7 @@ final class ColumnProfile implements Serializable {
   }
 
   /** Makes room for the digits of a declared type, and returns the kind of its usual values. */
-  ValueKind admitTyped(Type type) {
+  public ValueKind admitTyped(Type type) {
     return switch (type.typeId()) {
       case BOOLEAN -> ValueKind.BOOLEAN;
       case INTEGER, LONG -> {
@@ -171,12 +177,12 @@ final class ColumnProfile implements Serializable {
     };
   }
 
-  void countTyped(ValueKind kind) {
+  public void countTyped(ValueKind kind) {
     counts[kind.ordinal()]++;
     hasUnambiguousValue = true;
   }
 
-  void addProved(Convention convention) {
+  public void addProved(Convention convention) {
     proved.add(convention);
   }
 
@@ -184,7 +190,7 @@ final class ColumnProfile implements Serializable {
    * Records that a value was ambiguous, and that no other value in the same column and file showed
    * which convention applies.
    */
-  void recordMissingProof() {
+  public void recordMissingProof() {
     lacksProof = true;
   }
 
@@ -192,7 +198,7 @@ final class ColumnProfile implements Serializable {
    * Records that a value such as 1.234 was read as a fraction, although nothing proved that the
    * point is the decimal mark.
    */
-  void recordAssumedPoint() {
+  public void recordAssumedPoint() {
     assumesPoint = true;
   }
 
@@ -200,18 +206,21 @@ final class ColumnProfile implements Serializable {
    * Records that a value matched a {@code date_format} pattern. The value is counted only if it
    * could also be a number, as 20261029 could.
    */
-  void countDigitsAsDate(boolean wouldBeNumber) {
+  public void countDigitsAsDate(boolean wouldBeNumber) {
     digitsAsDates += wouldBeNumber ? 1 : 0;
   }
 
-  void shiftLines(long lines) {
+  public void shiftLines(long lines) {
     texts.shiftLines(lines);
     firstAmbiguous = ValueExample.shifted(firstAmbiguous, lines);
     firstCodeLike = ValueExample.shifted(firstCodeLike, lines);
     readings.values().forEach(values -> values.shiftLines(lines));
+    if (nested != null) {
+      nested.shiftLines(lines);
+    }
   }
 
-  void addAll(ColumnProfile other) {
+  public void addAll(ColumnProfile other) {
     Arrays.setAll(counts, i -> counts[i] + other.counts[i]);
     widenDigits(other.integerDigits, other.scale);
     texts.addAll(other.texts);
@@ -230,48 +239,105 @@ final class ColumnProfile implements Serializable {
     other.declared.forEach(this::declare);
     hasNestedBigWhole |= other.hasNestedBigWhole;
     hasValueFromText |= other.hasValueFromText;
+    hasMismatch |= other.hasMismatch;
+    if (other.nested != null) {
+      nested = nested == null ? new NestedProfile() : nested;
+      nested.addAll(other.nested);
+    }
+  }
+
+  /** Returns the profile of the objects and arrays, for one that is at this line. */
+  public NestedProfile nested(String file, long line) {
+    if (nested == null) {
+      nested = new NestedProfile();
+      nested.first = new ValueExample("", file, line, null);
+    }
+    return nested;
+  }
+
+  public @Nullable NestedProfile nestedOrNull() {
+    return nested;
+  }
+
+  public void recordMismatch() {
+    hasMismatch = true;
+  }
+
+  public boolean hasMismatch() {
+    return hasMismatch;
+  }
+
+  /** Returns whether there are objects or arrays, and also values of another shape. */
+  boolean isMixed() {
+    return nested != null && (hasValueFromText || (nested.objects > 0 && nested.arrays > 0));
+  }
+
+  /** Returns how many values there are, apart from blanks. */
+  public long valueCount() {
+    return count(kind -> kind != ValueKind.BLANK)
+        + (nested == null ? 0 : nested.objects + nested.arrays);
+  }
+
+  /** Returns a table's type with what Iceberg can change in place for these values. */
+  public Type promote(Type inTable, ValueRules rules) {
+    Type promoted = inTable;
+    for (Type wanted : declared) {
+      promoted = TypeMerging.promote(promoted, wanted);
+    }
+    return nested == null ? promoted : nested.addTo(promoted, rules, false);
   }
 
   /** Returns whether there is neither a value nor a declared type to create a column from. */
-  boolean isEmpty() {
-    return declared.isEmpty() && Arrays.stream(counts).allMatch(count -> count == 0);
+  public boolean isEmpty() {
+    return declared.isEmpty()
+        && nested == null
+        && Arrays.stream(counts).allMatch(count -> count == 0);
   }
 
-  boolean hasValueFromText() {
+  public boolean hasValueFromText() {
     return hasValueFromText;
   }
 
-  boolean hasText() {
+  public boolean hasText() {
     return count(ValueKind.TEXT) > 0;
   }
 
-  Set<Convention> proved() {
+  public Set<Convention> proved() {
     return proved;
   }
 
-  boolean lacksProof() {
+  public boolean lacksProof() {
     return lacksProof;
   }
 
-  List<Type> declared() {
+  public List<Type> declared() {
     return declared;
   }
 
   /** Returns whether a double would hold every long inside the nested values exactly. */
-  boolean nestedLongsFitDouble() {
+  public boolean nestedLongsFitDouble() {
     return !hasNestedBigWhole;
   }
 
   /** Returns the narrowest type, using the date order and decimal mark that the values show. */
-  Type type(ValueRules rules) {
+  public Type type(ValueRules rules) {
     return type(rules, proved);
   }
 
   /**
    * Returns the narrowest type for the values, reading ambiguous values by the given conventions.
    */
-  Type type(ValueRules rules, Set<Convention> conventions) {
+  public Type type(ValueRules rules, Set<Convention> conventions) {
     Type joined = TypeMerging.join(declared, nestedLongsFitDouble());
+    if (nested != null) {
+      Type own = isMixed() ? Types.StringType.get() : nested.type(rules);
+      if (declared.isEmpty()) {
+        return own;
+      }
+      return joined != null && joined.typeId() == own.typeId()
+          ? TypeMerging.promote(joined, own)
+          : Types.StringType.get();
+    }
     if (joined != null && !hasValueFromText) {
       return TypeMerging.resolveUnknown(joined);
     }
@@ -286,7 +352,7 @@ final class ColumnProfile implements Serializable {
    * considered. For example, the result is long for the values 9, 10 and "unknown". Returns empty
    * unless the numbers or dates are at least half of the values, or a file declares such a type.
    */
-  Optional<Type> typeWithoutOutliers(ValueRules rules, Set<Convention> conventions) {
+  public Optional<Type> typeWithoutOutliers(ValueRules rules, Set<Convention> conventions) {
     if (!rules.inferTypes() || sortsAsText()) {
       return Optional.empty();
     }
@@ -304,7 +370,7 @@ final class ColumnProfile implements Serializable {
     long typed = Math.max(dateTimes, numbers);
     boolean isDeclared =
         declared.stream()
-            .anyMatch(type -> WideningRules.isNumber(type) || WideningRules.isDateTime(type));
+            .anyMatch(type -> TypeMerging.isNumber(type) || TypeMerging.isDateTime(type));
     boolean enough = isDeclared || 2 * typed >= all;
     if (typed == 0 || !enough || (!values.hasUnambiguousValue && firstCodeLike != null)) {
       return Optional.empty();
@@ -332,7 +398,7 @@ final class ColumnProfile implements Serializable {
   }
 
   /** Returns a copy in which these conventions have resolved the ambiguous values. */
-  private ColumnProfile resolveAmbiguous(Set<Convention> conventions) {
+  ColumnProfile resolveAmbiguous(Set<Convention> conventions) {
     ColumnProfile resolved = copyOf(this);
     readings.forEach(
         (convention, values) -> {
@@ -356,71 +422,36 @@ final class ColumnProfile implements Serializable {
     return resolved;
   }
 
-  TypeCandidates candidates(ValueRules rules) {
+  public TypeCandidates candidates(ValueRules rules) {
     Set<ValueKind> kinds = EnumSet.allOf(ValueKind.class);
     kinds.removeIf(kind -> kind == ValueKind.BLANK || count(kind) == 0);
-    return new TypeCandidates(kinds, integerDigits, scale, rules.timezone() != null);
+    // A file that declares a double has already rounded its fractions.
+    boolean hasBinaryFraction =
+        declared.stream()
+            .anyMatch(
+                type -> type.typeId() == Type.TypeID.FLOAT || type.typeId() == Type.TypeID.DOUBLE);
+    return new TypeCandidates(
+        kinds,
+        integerDigits,
+        scale,
+        rules.timezone() != null,
+        rules.formats().decimalFractions() && !hasBinaryFraction);
   }
 
-  /**
-   * Returns why the column is a string, as the words that follow "because" in a note. Returns empty
-   * if the column is not a string, if {@code infer_types} is false, or if no cause is worth
-   * reporting, as with a column of ordinary text.
-   */
-  Optional<String> whyString(ValueRules rules, Set<Convention> conventions) {
-    if (!rules.inferTypes() || type(rules, conventions).typeId() != Type.TypeID.STRING) {
-      return Optional.empty();
-    }
-    ColumnProfile resolved = resolveAmbiguous(conventions);
-    TypeCandidates all = resolved.candidates(rules);
-    long textCount = resolved.count(ColumnProfile::forcesString);
-    long others = resolved.count(kind -> kind != ValueKind.BLANK) - textCount;
-    if (resolved.count(ValueKind.AMBIGUOUS) > 0 && others > textCount) {
-      return Optional.of(
-          firstAmbiguous == null || firstAmbiguous.ambiguity() == null
-              ? "its files use different decimal marks, and one file does not show which mark it uses; set decimal_mark to resolve this"
-              : "%s %s; set %s to resolve this"
-                  .formatted(
-                      firstAmbiguous.describe(),
-                      firstAmbiguous.ambiguity().cause(),
-                      firstAmbiguous.ambiguity().key()));
-    }
-    if (resolved.firstCodeLike != null && !resolved.hasUnambiguousValue) {
-      return Optional.of(
-          "its values look like codes, such as %s; if they are dates or numbers, give the column that type under types"
-              .formatted(resolved.firstCodeLike.describe()));
-    }
-    boolean few = texts.mayBePlaceholders(others) || textCount <= others;
-    ValueExample firstText = texts.first();
-    if (firstText != null
-        && few
-        && all.without(ColumnProfile::forcesString).type().typeId() != Type.TypeID.STRING) {
-      return Optional.of("of " + firstText.describe());
-    }
-    if (firstText != null && !texts.hasOrdinaryText() && declared.isEmpty()) {
-      return Optional.of(
-          "%s has a unit or currency sign, or the file stores it as a string; use types or computed to convert such values"
-              .formatted(firstText.describe()));
-    }
-    return all.kinds().stream().allMatch(ValueKind::isDateTime) && !all.kinds().isEmpty()
-        ? Optional.of("some of its times have a zone and some do not; set timezone to resolve this")
-        : Optional.empty();
-  }
-
-  private long count(ValueKind kind) {
+  long count(ValueKind kind) {
     return counts[kind.ordinal()];
   }
 
-  private long count(Predicate<ValueKind> among) {
+  long count(Predicate<ValueKind> among) {
     return Arrays.stream(ValueKind.values()).filter(among).mapToLong(this::count).sum();
   }
 
-  void widenDigits(int newIntegerDigits, int newScale) {
+  public void widenDigits(int newIntegerDigits, int newScale) {
     integerDigits = Math.max(integerDigits, newIntegerDigits);
     scale = Math.max(scale, newScale);
   }
 
-  private static boolean forcesString(ValueKind kind) {
+  static boolean forcesString(ValueKind kind) {
     return kind == ValueKind.TEXT || kind == ValueKind.CODE || kind == ValueKind.NOT_FINITE;
   }
 }
