@@ -57,6 +57,11 @@ public final class Bench {
     all.put("more-rows", scale::rows);
     all.put("more-files", scale::files);
     all.put("more-streams", scale::streams);
+    TablesBench tables = new TablesBench(sizes);
+    all.put("checks", tables::checks);
+    all.put("verify", tables::verify);
+    all.put("verify-upsert", tables::verifyUpsert);
+    all.put("verify-more-rows", tables::verifyMoreRows);
     all.put("million-files", new MillionFilesBench(sizes)::millionFiles);
     // The remaining parts start servers. They come last, because running servers would slow down
     // the parts above.

@@ -40,6 +40,21 @@ final class CommandLines {
     return submit(List.of(), Map.of(), "sync", job(source, warehouse), "--json");
   }
 
+  /** Returns any of firn's commands, under spark-submit or with ./firn. */
+  static ProcessBuilder firn(
+      boolean submitted,
+      InputLocation source,
+      Warehouse warehouse,
+      List<String> options,
+      String... command) {
+    String[] arguments =
+        Stream.of(List.of(command), List.of(job(source, warehouse), "--json"), options)
+            .flatMap(List::stream)
+            .toArray(String[]::new);
+    warmUp();
+    return submitted ? submit(List.of(), Map.of(), arguments) : launcher(HEAP, arguments);
+  }
+
   /** Submits firn's jar with the script as its main class, so that both have the same Iceberg. */
   static ProcessBuilder submittedScript(Workload work, InputLocation source, Warehouse warehouse) {
     String script = StockScript.class.getName();

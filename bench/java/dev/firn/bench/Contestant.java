@@ -63,7 +63,7 @@ enum Contestant {
 
   private Cost run(Workload work) throws IOException {
     return switch (work.setting()) {
-      case LOCAL, PARTITIONED, COMPUTED, ICEBERGS_WRITER -> locally(work);
+      case LOCAL, PARTITIONED, COMPUTED, CHECKED, ICEBERGS_WRITER -> locally(work);
       case EXISTING_TABLE, UPSERT, MERGE_ON_READ -> intoExistingTable(work);
       case MINIO -> onMinio(work, Minio.get().endpoint());
       case DISTANT_MINIO -> onDistantMinio(work);

@@ -16,6 +16,9 @@ record Workload(Input input, Setting setting, int runs) {
     PARTITIONED("partition_by=[day(created_at)]"),
     /** Like {@link #LOCAL}, with a computed column and a condition. */
     COMPUTED("computed={total: " + StockScript.TOTAL + "}", "where=" + StockScript.CONDITION),
+    /** Like {@link #LOCAL}, with three checks that every row passes. */
+    CHECKED(
+        "checks={has_id: id is not null, positive: quantity > 0 and price >= 0, known: \"status in ('new', 'paid', 'packed', 'shipped', 'returned')\"}"),
     /**
      * Like {@link #LOCAL}, with a default made explicit, which leaves the table to Iceberg's
      * writer.

@@ -24,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -63,16 +65,34 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
     }
   }
 
+  /** Chooses the files to verify, counts their rows, and may compare more than the counts. */
+  public interface Scope {
+    /** Passes on the number of rows of each load. It is called before the other methods. */
+    void count(PinnedTable pinned, CursorIndex index, Consumer<TableRowOperations.Count> counts);
+
+    default boolean includes(String url) {
+      return true;
+    }
+
+    /** Is called last, with the URLs of the files whose rows may differ because of a write. */
+    default void compareFurther(CursorIndex index, Set<String> beingWritten) {}
+  }
+
   /**
    * Verifies one table without changing anything. Returns empty if the table does not exist.
    *
    * @param streams all the streams that load into the table
    */
   public Optional<Result> verify(List<FileStream> streams) {
+    return verify(
+        streams, (pinned, index, counts) -> rows.count(pinned, Instant.EPOCH, Set.of(), counts));
+  }
+
+  public Optional<Result> verify(List<FileStream> streams, Scope scope) {
     FileStream stream = streams.get(0);
     try {
       return PinnedTable.take(namespace, stream.table())
-          .map(pinned -> verify(streams, TableKey.of(stream.table(), Optional.of(pinned))));
+          .map(pinned -> verify(streams, TableKey.of(stream.table(), Optional.of(pinned)), scope));
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
       return Optional.of(
           new Result(
@@ -92,7 +112,7 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
    * Reads the cursor both before and after counting the rows. This reveals the files that a
    * concurrent sync has written in the meantime, which are left out of the comparison.
    */
-  private Result verify(List<FileStream> streams, TableKey key) {
+  private Result verify(List<FileStream> streams, TableKey key, Scope scope) {
     FileStream stream = streams.get(0);
     CursorIndex index = cursor.readIfExists(key).orElseThrow(() -> cursorIsIncomplete(key));
     Instant watermark = index.watermark().orElse(Instant.EPOCH);
@@ -100,10 +120,9 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
     PinnedTable pinned = PinnedTable.take(namespace, key.name()).orElseThrow();
     Map<String, List<TableRowOperations.Count>> found = new HashMap<>();
     if (Recovery.hasMetadataColumns(pinned)) {
-      rows.count(
+      scope.count(
           pinned,
-          Instant.EPOCH,
-          Set.of(),
+          index,
           count -> found.computeIfAbsent(count.url(), unused -> new ArrayList<>(1)).add(count));
     }
     index = cursor.read(key, index);
@@ -117,14 +136,16 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
             streams.stream().anyMatch(each -> each.settings().upsert() != null), watermark);
     FileHistories files = index.files();
     Stream.concat(files.urls(), found.keySet().stream())
+        .filter(scope::includes)
         .sorted()
         .distinct()
         .forEach(url -> comparison.add(url, files.of(url), found.getOrDefault(url, List.of())));
+    scope.compareFurther(index, comparison.notCompared);
     return new Result(
         stream.name(),
         key.name(),
         comparison.files,
-        comparison.notCompared.count(),
+        comparison.notCompared.size(),
         comparison.rows,
         comparison.differences,
         checkKey(streams, pinned),
@@ -186,7 +207,7 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
 
     private final Instant watermark;
     private final List<Difference> differences = new ArrayList<>();
-    private final FileTally notCompared = new FileTally();
+    private final Set<String> notCompared = new TreeSet<>();
     private long files;
     private long rows;
 
@@ -222,7 +243,7 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
       List<String> notes = new ArrayList<>();
       if (!notCompared.isEmpty()) {
         notes.add(
-            notCompared.names()
+            FileTally.of(notCompared.stream()).names()
                 + ": not compared, as a write is under way or was cut short. Verify again after the next sync");
       }
       if (ForeignRows.mayExist(pinned)) {

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -53,6 +54,20 @@ public final class FlagConverters {
     @Override
     public Long convert(String text) {
       return parse(text, ValueParsers::size, "a size such as 256MB");
+    }
+  }
+
+  /** Converts a share such as 5% to a number above 0 and up to 100. */
+  static final class Percent implements CommandLine.ITypeConverter<Double> {
+    @Override
+    public Double convert(String text) {
+      return parse(
+          text,
+          share -> {
+            double percent = share.endsWith("%") ? Double.parseDouble(StringUtils.chop(share)) : 0;
+            return percent > 0 && percent <= 100 ? percent : null;
+          },
+          "a share such as 5%");
     }
   }
 

@@ -1,26 +1,28 @@
 package dev.firn.cli.command;
 
 import dev.firn.cli.output.JsonViews;
-import dev.firn.cli.output.TextTable;
-import dev.firn.cli.output.TextViews;
+import dev.firn.cli.output.VerifyView;
 import dev.firn.cli.process.ExitCode;
 import dev.firn.cli.process.ProcessContext;
 import dev.firn.cursor.CursorTable;
+import dev.firn.diagnostics.Failure;
 import dev.firn.maintain.Verifier;
+import dev.firn.source.FilePattern;
 import dev.firn.source.FileStream;
 import dev.firn.util.Words;
-import dev.firn.write.TableRowOperations;
-import java.util.ArrayList;
+import dev.firn.verify.ValueOptions;
+import dev.firn.verify.ValueVerifier;
+import dev.firn.write.Tables;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /**
- * The {@code verify} command, which compares the number of rows that a table has from each file
- * with the number that the cursor table recorded. {@link Verifier} does the comparison.
+ * The {@code verify} command. {@link Verifier} compares row counts, and {@link ValueVerifier}
+ * values.
  */
 @Command(
     name = "verify",
@@ -29,12 +31,43 @@ import picocli.CommandLine.Command;
       "",
       "Counts the rows that each table has from each source file, and compares the "
           + "count with the number that firn recorded when it loaded the file. For a stream "
-          + "with mode: upsert, a file may have fewer rows than were loaded, and each key must have one row. Exits with code 3 if "
-          + "there is a difference. Values are not compared, and nothing is changed."
+          + "with mode: upsert, a file may have fewer rows than were loaded, and each key must have one row. "
+          + "With --values, also reads the files again and compares every value. Exits with code 3 if "
+          + "there is a difference, or if --values cannot compare a file. Nothing is changed."
     },
-    footer = {"  # Verify every table of the job.", "  firn verify job.yaml"})
+    footer = {
+      "  # Verify the row counts of every table of the job.",
+      "  firn verify job.yaml",
+      "  # Compare every value of a twentieth of the files.",
+      "  firn verify job.yaml --values --sample 5%%"
+    })
 public final class VerifyCommand extends TablesCommand {
-  private static final int MAX_SHOWN = 20;
+  @Option(
+      names = "--values",
+      description = "Read the loaded files again, and compare every value with the table's.")
+  private boolean values;
+
+  @Option(
+      names = "--sample",
+      paramLabel = "PERCENT",
+      converter = FlagConverters.Percent.class,
+      description =
+          "With --values, compare only this share of each table's files, such as 5%%, chosen at random.")
+  private @Nullable Double sample;
+
+  @Option(
+      names = "--file",
+      paramLabel = "REGEX",
+      description =
+          "With --values, compare only the files that match this regular expression. The expression "
+              + "may match any part of a file's URL, or of its path below the source.")
+  private @Nullable Pattern files;
+
+  @Option(
+      names = "--current-settings",
+      description =
+          "With --values, read a file under today's settings if they have changed since its load, instead of naming it as not compared.")
+  private boolean currentSettings;
 
   public VerifyCommand(ProcessContext process) {
     super(process);
@@ -42,12 +75,29 @@ public final class VerifyCommand extends TablesCommand {
 
   @Override
   ExitCode run(Tables tables) {
+    if (!values && (sample != null || files != null || currentSettings)) {
+      throw Failure.userError(
+          "--sample, --file and --current-settings apply only with --values. Add that flag.");
+    }
     Verifier verifier =
         new Verifier(tables.namespace(), tables.rows(), new CursorTable(tables.namespace()));
-    List<Verifier.Result> results =
+    List<VerifyView> results =
         FileStream.byTable(tables.streams()).stream()
-            .flatMap(streamsOfTable -> verifier.verify(streamsOfTable).stream())
+            .flatMap(
+                streams ->
+                    (values
+                            ? verifyValues(tables, verifier, streams)
+                            : verifier.verify(streams).map(counts -> new VerifyView(counts, null)))
+                        .stream())
             .toList();
+    if (files != null) {
+      results = results.stream().filter(result -> !result.isEmpty()).toList();
+      if (results.isEmpty()) {
+        throw Failure.userError(
+            "--file %s matches no file that has rows in a table. Give a regular expression that matches part of a file's URL. Run history to see the URLs."
+                .formatted(Words.shellWord(files.pattern())));
+      }
+    }
     String namespace = tables.job().namespace();
     if (json) {
       console.printJson(
@@ -55,124 +105,41 @@ public final class VerifyCommand extends TablesCommand {
               "namespace",
               namespace,
               "ok",
-              results.stream().allMatch(VerifyCommand::isOk),
+              results.stream().allMatch(VerifyView::isOk),
               "streams",
-              results.stream().map(VerifyCommand::json).toList()));
+              results.stream().map(VerifyView::json).toList()));
     } else if (results.isEmpty()) {
       console.print("There is no table to verify in " + namespace + " yet.");
     } else {
-      print(results.stream().filter(result -> result.failure() == null).toList());
+      VerifyView.print(results, console);
     }
-    return ExitCode.worst(
-        results.stream()
-            .map(
-                result ->
-                    result.differs()
-                        ? ExitCode.HELD
-                        : reportIfFailed(result.stream(), result.failure())));
+    return ExitCode.worst(results.stream().map(this::exitCode));
   }
 
-  private static boolean isOk(Verifier.Result result) {
-    return result.failure() == null && !result.differs();
+  private Optional<VerifyView> verifyValues(
+      Tables tables, Verifier verifier, List<FileStream> streams) {
+    ValueVerifier.Context context =
+        new ValueVerifier.Context(
+            verifier,
+            tables.spark(),
+            tables.spark().reader(tables.job().source()),
+            tables.source(),
+            tables.manifests());
+    ValueOptions options =
+        new ValueOptions(
+            files == null ? null : new FilePattern(files, tables.source().url())::matches,
+            sample == null ? 100 : sample,
+            currentSettings,
+            !tables.job().selected().isEmpty() && !streams.get(0).aloneInTable());
+    return new ValueVerifier(context, streams, options)
+        .verify()
+        .map(result -> new VerifyView(result.counts(), result));
   }
 
-  private static Map<String, Object> json(Verifier.Result result) {
-    Optional<TableRowOperations.KeyViolations> keys = Optional.ofNullable(result.keys());
-    return JsonViews.object(
-        "stream",
-        result.stream(),
-        "table",
-        result.table(),
-        "ok",
-        isOk(result),
-        "files",
-        result.files(),
-        "files_not_compared",
-        result.notCompared(),
-        "rows",
-        result.rows(),
-        "differences",
-        result.differences().stream()
-            .map(
-                file ->
-                    JsonViews.object(
-                        "file", file.file(), "expected", file.expected(), "found", file.found()))
-            .toList(),
-        "repeated_keys",
-        keys.map(TableRowOperations.KeyViolations::repeated).orElse(null),
-        "rows_without_key",
-        keys.map(TableRowOperations.KeyViolations::rowsWithoutKey).orElse(null),
-        "notes",
-        result.notes(),
-        "error",
-        JsonViews.message(result.failure()));
-  }
-
-  private void print(List<Verifier.Result> results) {
-    if (results.isEmpty()) {
-      return;
-    }
-    TextTable table =
-        new TextTable().text("stream", "table").numbers("files", "rows").text("result");
-    results.forEach(
-        result ->
-            table.row(
-                result.stream(),
-                result.table(),
-                result.files(),
-                result.rows(),
-                result.differs()
-                    ? "differs"
-                    : "matches"
-                        + (result.notCompared() == 0
-                            ? ""
-                            : ", %s not compared"
-                                .formatted(Words.count(result.notCompared(), "file")))));
-    table.print(console);
-    results.forEach(
-        result ->
-            new TextViews(console)
-                .notesAndHolds(
-                    result.stream(),
-                    Stream.concat(describeDifferences(result).stream(), result.notes().stream())
-                        .toList(),
-                    new TreeMap<>(),
-                    ""));
-  }
-
-  private static List<String> describeDifferences(Verifier.Result result) {
-    List<String> lines = new ArrayList<>();
-    result.differences().stream()
-        .limit(MAX_SHOWN)
-        .forEach(
-            file ->
-                lines.add(
-                    file.found() == file.expected()
-                        ? "%s: the row count matches, but the rows come from another version or batch than firn recorded"
-                            .formatted(file.file())
-                        : "%s: %s in the table, but firn recorded %s"
-                            .formatted(
-                                file.file(),
-                                Words.count(file.found(), "row"),
-                                Words.number(file.expected()))));
-    if (result.differences().size() > MAX_SHOWN) {
-      lines.add(
-          "%s more files differ; --json lists them all"
-              .formatted(Words.number(result.differences().size() - (long) MAX_SHOWN)));
-    }
-    if (!result.differences().isEmpty()) {
-      lines.add(
-          "if these differences are not intended, run sync --reload REGEX to reload the files from the source");
-    }
-    TableRowOperations.KeyViolations keys = result.keys();
-    if (keys != null && keys.repeated() + keys.rowsWithoutKey() > 0) {
-      lines.add(
-          "%s with more than one row%s, and %s without a key. Run sync --full-refresh to rebuild the table from its files"
-              .formatted(
-                  Words.count(keys.repeated(), "key"),
-                  keys.example().map(", such as %s"::formatted).orElse(""),
-                  Words.count(keys.rowsWithoutKey(), "row")));
-    }
-    return lines;
+  private ExitCode exitCode(VerifyView result) {
+    ExitCode failed = reportIfFailed(result.counts().stream(), result.counts().failure());
+    return result.isOk() || (result.counts().failure() != null && !result.differs())
+        ? failed
+        : ExitCode.HELD;
   }
 }

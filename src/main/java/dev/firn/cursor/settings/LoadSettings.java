@@ -110,7 +110,7 @@ public record LoadSettings(
         SchemaParser.fromJson((String) part.apply("schema")),
         ColumnsJson.parseTypes((String) part.apply("hidden_types")),
         ColumnsJson.parseTypes((String) part.apply("types")),
-        (Map<String, String>) part.apply("rename"),
+        Map.copyOf((Map<String, String>) part.apply("rename")),
         (List<String>) part.apply("source_columns"),
         new HeaderMapping(ColumnsJson.parseHeaders((String) part.apply("headers"))),
         ColumnsJson.parseConventions((String) part.apply("spellings")),

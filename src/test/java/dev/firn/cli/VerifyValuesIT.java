@@ -1,0 +1,166 @@
+package dev.firn.cli;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.firn.testing.AvroFiles;
+import dev.firn.testing.Json;
+import dev.firn.testing.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.Test;
+
+/** Runs verify --values on tables that have had a life, and on files that cannot be compared. */
+class VerifyValuesIT extends LocalRun {
+  private Programs.Output verify(String... settings) {
+    Stream<String> flags =
+        Stream.of(settings)
+            .flatMap(
+                setting ->
+                    setting.startsWith("--")
+                        ? Stream.of(setting)
+                        : Stream.of("--set", "defaults." + setting));
+    return firn(
+        Stream.concat(Stream.of("verify", "--values", "--json"), flags).toArray(String[]::new));
+  }
+
+  /** Returns the entries of one of the result's lists, each as its file's name and some fields. */
+  private static List<String> listed(Programs.Output output, String list, String... fields) {
+    return Json.objects(output.expect(3).stream("s").get(list)).stream()
+        .map(
+            found ->
+                StringUtils.substringAfterLast((String) found.get("file"), "/")
+                    + Stream.of(fields).map(field -> "|" + found.get(field)).collect(joining()))
+        .toList();
+  }
+
+  @Test
+  void eachFileIsReadUnderTheTypesNamesAndConventionsOfItsLoad() {
+    String[] settings = {
+      "rename.qty=units",
+      "computed.twice=units * 2",
+      "where=units > 0 and secret > 0",
+      "drop_columns=[secret]",
+      "on_schema_change=widen",
+      "on_rewrite=replace"
+    };
+    write("s/a.csv", "qty,price,day,secret\n1,5,25/04/2026,1\n0,6,26/04/2026,1\n");
+    sync(0, settings);
+    write("s/b.csv", "qty,price,day,secret\n2,1.50,04/05/2026,1\n");
+    sync(0, settings);
+    // The column now has both date orders, so the earlier file could not be read today.
+    write("s/c.csv", "qty,price,day,secret,note\n2.5,ask,05/25/2026,1.5,new\n");
+    sync(0, settings);
+    write("s/a.csv", "qty,price,day,secret\n3,7.00,27/04/2026,1\n");
+    sync(0, settings);
+    firn("compact").expect(0);
+    firn("query", "alter table s rename column day to sold_on").expect(0);
+    assertThat(query("select price from s order by 1")).containsExactly("1.5", "7.00", "ask");
+
+    assertThat(verify(settings).expect(0).stream("s")).containsEntry("files", 3);
+
+    firn("query", "update s set note = 'added' where price = '1.5'").expect(0);
+    assertThat(listed(verify(settings), "differences", "line", "column", "reason"))
+        .containsExactly("b.csv|2|note|the file has null, but the table has \"added\"");
+  }
+
+  @Test
+  void nestedValuesAreComparedPartByPart() {
+    write(
+        "s/a.avro",
+        AvroFiles.of(
+            "null",
+            "{'name': 'grid', 'type': {'type': 'array', 'items': {'type': 'array', 'items': 'int'}}}, {'name': 'tags', 'type': {'type': 'map', 'values': 'float'}},"
+                + "{'name': 'at', 'type': {'type': 'record', 'name': 'p', 'fields': [{'name': 'x', 'type': 'int'}]}}, {'name': 'raw', 'type': 'bytes'}",
+            "{'grid': [[1], [2]], 'tags': {'b': 0.1, 'a': 2}, 'at': {'x': 1}, 'raw': 'ab'}"));
+    sync(0);
+    write(
+        "s/b.avro",
+        AvroFiles.of(
+            "null",
+            "{'name': 'tags', 'type': {'type': 'map', 'values': 'double'}},"
+                + "{'name': 'at', 'type': {'type': 'record', 'name': 'p', 'fields': [{'name': 'x', 'type': 'long'}, {'name': 'y', 'type': 'long'}]}}",
+            "{'tags': {}, 'at': {'x': 1, 'y': 2}}"));
+    sync(0);
+    verify().expect(0);
+
+    firn(
+            "query",
+            "update s set grid = if(grid is null, null, array(array(1, 2), array())), at.y = null")
+        .expect(0);
+    assertThat(listed(verify(), "differences", "column"))
+        .containsExactly("a.avro|grid", "b.avro|at");
+  }
+
+  @Test
+  void anUpsertsRowsAreComparedWithTheRowsThatTheyCameFrom() throws IOException {
+    String[] settings = {"mode=upsert", "key=[id]", "delete_when=state = 'gone'"};
+    Path outdated = write("s/1.csv", "id,state\n1,new\n");
+    sync(0, settings);
+    write("s/2.csv", "id,state\n1,paid\n2,new\n2,paid\n3,new\n");
+    write("s/3.csv", "id,state\n3,gone\n4,new\n");
+    sync(0, settings);
+    Files.delete(outdated);
+    assertThat(verify(settings).expect(0).stream("s")).containsEntry("rows", 3);
+
+    firn("query", "update s set state = 'new' where id = 2").expect(0);
+    assertThat(listed(verify(settings), "differences", "line", "column"))
+        .containsExactly("2.csv|4|state");
+  }
+
+  @Test
+  void whatCannotBeComparedIsNamedAndIsNoMatch() throws IOException {
+    Path gone = write("s/gone.csv", "id\n1\n");
+    write("s/kept.csv", "id\n2\n");
+    write("s/rewritten.csv", "id\n3\n");
+    sync(0);
+    Files.delete(gone);
+    write("s/rewritten.csv", "id\n30\n");
+    assertThat(listed(verify(), "not_compared", "reason"))
+        .containsExactly(
+            "gone.csv|the file is no longer in the source",
+            "rewritten.csv|the source now has another version than the one that was loaded");
+
+    assertThat(listed(verify("--file=kept", "trim=true"), "not_compared", "reason"))
+        .singleElement()
+        .asString()
+        .contains("kept.csv", "settings have changed since the load (trim)");
+    verify("--file=kept", "trim=true", "--current-settings").expect(0);
+    assertThat(verify("--file=nothing").expect(2).err()).contains("matches no file");
+
+    write("s/random.csv", "id\n4\n");
+    String[] random = {
+      "--file=random",
+      "computed={token: uuid(), short: 'left(token, 4)', seen: current_date(), next: id + 1}"
+    };
+    sync(0, random[1]);
+    firn("query", "update s set next = 0 where id = 4").expect(0);
+    Programs.Output output = verify(random);
+    assertThat(listed(output, "not_compared", "reason"))
+        .singleElement()
+        .asString()
+        .contains("computed.token, computed.short, computed.seen. The other");
+    assertThat(listed(output, "differences", "column")).containsExactly("random.csv|next");
+  }
+
+  @Test
+  void aSampleIsSmallerAndRowsFromElsewhereAreNoMatch() {
+    IntStream.range(0, 10).forEach(i -> write("s/%d.csv".formatted(i), "id\n" + i + "\n"));
+    sync(0);
+    assertThat(verify("--sample=25%").expect(0).stream("s")).containsEntry("files", 3);
+
+    // A rebuilt cursor has no record of the settings, so today's are used.
+    firn("query", "drop table firn_files").expect(0);
+    sync(0);
+    verify().expect(0);
+
+    firn("query", "insert into s (id) values (99)").expect(0);
+    assertThat(firn("verify", "--values").expect(3).out())
+        .contains("incomplete", "1 row not compared");
+  }
+}
