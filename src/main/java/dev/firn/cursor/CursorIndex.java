@@ -1,5 +1,6 @@
 package dev.firn.cursor;
 
+import dev.firn.cursor.settings.ConventionHistory;
 import dev.firn.cursor.settings.SettingsHistory;
 import dev.firn.job.OnRewrite;
 import dev.firn.schema.HeaderMapping;
@@ -71,7 +72,7 @@ public final class CursorIndex {
   private final Map<Long, Instant> mergeBatches = new HashMap<>();
 
   private Entry.RollbackResolved lastRollback = Entry.RollbackResolved.NEVER;
-  private ObservedConventions conventions = ObservedConventions.NONE;
+  private final ConventionHistory conventions = new ConventionHistory();
   private @Nullable Instant watermark;
   private Entry.Rebuilt rebuild = new Entry.Rebuilt(Instant.MIN, false);
 
@@ -105,6 +106,7 @@ public final class CursorIndex {
       files.add(loaded.url(), FileLoad.of(loaded));
       advanceWatermark(loaded.batch());
       settings.addCommitted(loaded.batch());
+      conventions.addBatch(loaded.batch(), recorded.recordedAt());
     } else if (recorded.entry() instanceof Entry.Adopted adopted) {
       files.add(adopted.file().url(), FileLoad.of(adopted, recorded.recordedAt()));
     } else if (recorded.entry() instanceof Entry.Intent intent) {
@@ -115,6 +117,12 @@ public final class CursorIndex {
       if (removed.hadRows()) {
         advanceWatermark(removed.file().batch());
       }
+    } else if (recorded.entry() instanceof Entry.Undoing intent) {
+      files.update(intent.undone().file().url(), file -> file.add(intent));
+      lastReservedTime = ObjectUtils.max(lastReservedTime, intent.undone().file().batch());
+    } else if (recorded.entry() instanceof Entry.Undone undone) {
+      files.update(undone.file().url(), file -> file.add(undone));
+      advanceWatermark(undone.file().batch());
     } else if (recorded.entry() instanceof Entry.RolledBack file) {
       files.update(file.url(), history -> history.rollBack(file.time()));
     } else if (recorded.entry() instanceof Entry.Restored restored) {
@@ -140,7 +148,9 @@ public final class CursorIndex {
     } else if (entry instanceof Entry.HiddenTypes types) {
       hiddenTypes.computeIfAbsent(recordedAt, unused -> new HashMap<>()).putAll(types.columns());
     } else if (entry instanceof Entry.Conventions observed) {
-      conventions = conventions.mergedWith(observed.observed());
+      conventions.add(observed.observed(), recordedAt);
+    } else if (entry instanceof Entry.ConventionsForgotten forgotten) {
+      conventions.forget(forgotten.after(), recordedAt);
     } else if (entry instanceof Entry.Settings read) {
       settings.add(read.stream(), read.batch(), read.json());
     } else if (entry instanceof Entry.Refreshing intent) {
@@ -313,6 +323,10 @@ public final class CursorIndex {
     return new FileOrder(files.firstBatches(next), rebuild.batch(), rebuild.byName());
   }
 
+  public Set<Instant> mergeBatches() {
+    return Set.copyOf(mergeBatches.values());
+  }
+
   MergeIntents merges() {
     return merges;
   }
@@ -360,7 +374,7 @@ public final class CursorIndex {
    * if it never has. Recovery skips the data files up to this number, because every row that firn
    * wrote to them is already recorded.
    */
-  long inheritedSequence() {
+  public long inheritedSequence() {
     return inheritedSequence;
   }
 
@@ -377,7 +391,16 @@ public final class CursorIndex {
   }
 
   public ObservedConventions conventions() {
+    return conventions.current();
+  }
+
+  public ConventionHistory conventionHistory() {
     return conventions;
+  }
+
+  /** Returns the newest batch whose entries were rebuilt after the cursor table was lost. */
+  public Instant rebuiltUpTo() {
+    return rebuild.batch();
   }
 
   /** Returns the URLs of the files that are loaded or adopted. */

@@ -84,6 +84,10 @@ final class CursorRows {
           intent.snapshotId() == null ? null : intent.snapshotId().toString());
     } else if (entry instanceof Entry.Removed removed) {
       setLoad(row, "removed", removed.file(), removed.hadRows() ? null : ONLY_HELD);
+    } else if (entry instanceof Entry.Undoing intent) {
+      setLoad(row, "undoing", intent.undone().file(), DetailsJson.ofUndone(intent.undone()));
+    } else if (entry instanceof Entry.Undone undone) {
+      setLoad(row, "undone", undone.file(), DetailsJson.ofUndone(undone));
     } else if (entry instanceof Entry.RolledBack file) {
       setState(row, "rolled_back", file.time(), null);
       row.setField(FILE, file.url());
@@ -154,6 +158,8 @@ final class CursorRows {
       setState(row, "cleared", null, checked.stream());
     } else if (entry instanceof Entry.Conventions conventions) {
       setState(row, "spellings", null, ColumnsJson.ofConventions(conventions.observed()));
+    } else if (entry instanceof Entry.ConventionsForgotten forgotten) {
+      setState(row, "spellings_forgotten", forgotten.after(), null);
     } else if (entry instanceof Entry.HiddenTypes types) {
       setState(row, "types", null, ColumnsJson.ofTypes(types.columns()));
     } else if (entry instanceof Entry.Settings settings) {
@@ -191,6 +197,9 @@ final class CursorRows {
                   readLoad(row),
                   details == null ? null : Long.valueOf(details));
           case "removed" -> new Entry.Removed(readLoad(row), !ONLY_HELD.equals(details));
+          case "undoing" -> new Entry.Undoing(readUndone(row));
+          case "undone" -> readUndone(row);
+          case "spellings_forgotten" -> new Entry.ConventionsForgotten(time(row, BATCH));
           case "empty" ->
               new Entry.Empty(readFile(row), SettingsFingerprint.parse(text(row, "conditions")));
           case "held" ->
@@ -258,6 +267,10 @@ final class CursorRows {
         (Long) row.getField("row_count"),
         time(row, BATCH),
         "loaded".equals(row.getField(STATE)) ? (String) row.getField("details") : null);
+  }
+
+  private static Entry.Undone readUndone(Record row) {
+    return DetailsJson.parseUndone(readLoad(row), text(row, "details"));
   }
 
   static TableKey tableKey(Record row) {

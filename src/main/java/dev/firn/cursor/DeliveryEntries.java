@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.ObjectUtils;
@@ -21,6 +22,9 @@ public final class DeliveryEntries {
   /** When reading each file last showed that it cannot load. */
   private final Map<String, Instant> foundBadAt = new HashMap<>();
 
+  /** When each delivery was last taken out of the table to be loaded again. */
+  private final Map<String, Instant> undoneAt = new HashMap<>();
+
   void add(RecordedEntry recorded) {
     if (recorded.entry() instanceof Entry.Delivered entry) {
       delivered.merge(
@@ -29,6 +33,10 @@ public final class DeliveryEntries {
           BinaryOperator.maxBy(
               Comparator.comparing((RecordedEntry each) -> ((Entry.Delivered) each.entry()).batch())
                   .thenComparing(RecordedEntry::recordedAt)));
+    } else if (recorded.entry() instanceof Entry.Undone undone
+        && !undone.staysOut()
+        && undone.file().delivery() != null) {
+      undoneAt.merge(undone.file().delivery(), undone.file().batch(), ObjectUtils::max);
     } else if (recorded.entry() instanceof Entry.Manifest manifest) {
       manifests.merge(
           manifest.file().url(),
@@ -45,7 +53,20 @@ public final class DeliveryEntries {
     return delivered.values().stream()
         .map(recorded -> (Entry.Delivered) recorded.entry())
         .filter(entry -> entry.delivery().stream().equals(stream) && !entry.batch().isBefore(since))
+        .filter(entry -> !isUndone(entry))
         .collect(Collectors.toMap(entry -> entry.delivery().name(), Entry.Delivered::delivery));
+  }
+
+  /** Returns the last record of a delivery, if the delivery was taken out to be loaded again. */
+  public Optional<DeliveryRecord> undone(String stream, String name) {
+    return Optional.ofNullable(delivered.get(List.of(stream, name)))
+        .map(recorded -> (Entry.Delivered) recorded.entry())
+        .filter(this::isUndone)
+        .map(Entry.Delivered::delivery);
+  }
+
+  private boolean isUndone(Entry.Delivered entry) {
+    return entry.batch().isBefore(undoneAt.getOrDefault(entry.delivery().name(), Instant.MIN));
   }
 
   /** Returns the version of each manifest that was fetched last, by URL. */

@@ -34,6 +34,31 @@ final class DetailsJson {
         file, String.valueOf(details.get("original")), String.valueOf(details.get("version")));
   }
 
+  static String ofUndone(Entry.Undone entry) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    fields.put("load", entry.load().toString());
+    fields.put("stays_out", entry.staysOut());
+    if (entry.file().delivery() != null) {
+      fields.put("delivery", entry.file().delivery());
+    }
+    return JSON.std.asString(fields);
+  }
+
+  static Entry.Undone parseUndone(Entry.Loaded file, String json) {
+    Map<String, Object> fields = JSON.std.mapFrom(json);
+    return new Entry.Undone(
+        new Entry.Loaded(
+            file.url(),
+            file.version(),
+            file.size(),
+            file.modified(),
+            file.rows(),
+            file.batch(),
+            (String) fields.get("delivery")),
+        Instant.parse((String) requireNonNull(fields.get("load"))),
+        Boolean.TRUE.equals(fields.get("stays_out")));
+  }
+
   static String ofSettings(List<SuggestedSetting> settings) {
     return JSON.std.asString(
         settings.stream().map(setting -> List.of(setting.path(), setting.value())).toList());

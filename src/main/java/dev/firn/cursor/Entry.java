@@ -126,6 +126,23 @@ public sealed interface Entry {
   record Removed(Loaded file, boolean hadRows) implements Entry {}
 
   /**
+   * States that a commit removed the rows of one load of a file. The file's other loads still
+   * count.
+   *
+   * @param file the version that was loaded, with the time of the removal as its batch time
+   * @param load the batch time of the load, or the epoch if the entry is about the version only
+   * @param staysOut whether the version is now unloaded. If not, an earlier unload is cancelled
+   */
+  record Undone(Loaded file, Instant load, boolean staysOut) implements Entry {
+    public Undone at(Instant time) {
+      return new Undone(file.withBatch(time), load, staysOut);
+    }
+  }
+
+  /** Announces the removal of a load, as an {@link Intent} announces other writes. */
+  record Undoing(Undone undone) implements Entry {}
+
+  /**
    * States that a rollback of the table changed a file's rows. The file's earlier entries no longer
    * count, except for the loads that a {@link Restored} entry with the same time names.
    */
@@ -174,8 +191,8 @@ public sealed interface Entry {
   record Refreshed(Instant batch) implements Entry {}
 
   /**
-   * States that the entries of an upsert's table were rebuilt from its rows, up to this batch. Any
-   * file that had no rows left by then was forgotten.
+   * States that a table's entries were rebuilt from its rows, up to this batch. Any file that had
+   * no rows left by then was forgotten.
    *
    * @param byName whether the files that were there by then are ordered by name where their times
    *     tie, because a forgotten file may have deleted keys without leaving tombstones
@@ -215,6 +232,12 @@ public sealed interface Entry {
    * use.
    */
   record Conventions(ObservedConventions observed) implements Entry {}
+
+  /**
+   * Cancels the {@link Conventions} that were recorded between a time and this entry, because the
+   * loads that proved them have been undone.
+   */
+  record ConventionsForgotten(Instant after) implements Entry {}
 
   /**
    * States that a file version has no rows when it is read with the settings that have this

@@ -51,6 +51,11 @@ public final class FileHistories {
     duplicates.computeIfAbsent(entry.file().url(), unused -> new HashSet<>(2)).add(entry);
   }
 
+  /** Returns the file versions that were ever found to be duplicates. */
+  public Stream<SourceFile> duplicates() {
+    return duplicates.values().stream().flatMap(Set::stream).map(Entry.Duplicate::file).distinct();
+  }
+
   public boolean hasDuplicates() {
     return !duplicates.isEmpty();
   }
@@ -83,7 +88,7 @@ public final class FileHistories {
       singleLoads.remove(url);
       fullHistories.put(url, file);
     }
-    if (file.unfinishedRemovals().findAny().isPresent()) {
+    if (Stream.concat(file.unfinishedRemovals(), file.unfinishedUndos()).findAny().isPresent()) {
       beingRemoved.add(url);
     } else {
       beingRemoved.remove(url);
@@ -167,6 +172,11 @@ public final class FileHistories {
   /** Returns the file versions whose unload was begun but not recorded. */
   public List<Entry.Loaded> unfinishedRemovals() {
     return beingRemoved.stream().flatMap(url -> of(url).unfinishedRemovals()).toList();
+  }
+
+  /** Returns the removals of single loads that were begun but not recorded. */
+  public List<Entry.Undone> unfinishedUndos() {
+    return beingRemoved.stream().flatMap(url -> of(url).unfinishedUndos()).toList();
   }
 
   /**

@@ -24,11 +24,29 @@ import org.jspecify.annotations.Nullable;
  * can be added in any order and more than once, with the same result.
  */
 public final class FileHistory {
-  /** The loads whose rows firn has not removed since. */
+  /** Identifies one load of the file. */
+  private record LoadId(String version, Instant batch) {
+    static LoadId of(Entry.Undone entry) {
+      return new LoadId(entry.file().version(), entry.load());
+    }
+  }
+
+  /**
+   * The loads since {@link #clearedAt}. Those that were undone stay here, to close their intents.
+   */
   private final NavigableSet<FileLoad> loads = new TreeSet<>(FileLoad.ORDER);
 
-  /** The version that each batch loaded, including the loads that have been removed since. */
-  private final NavigableMap<Instant, String> everLoaded = new TreeMap<>();
+  /** Every load, including those that have been removed since. */
+  private final Set<FileLoad> everLoaded = new HashSet<>();
+
+  private final Map<LoadId, Instant> undoneAt = new HashMap<>();
+  private final Set<Entry.Undone> announcedUndos = new HashSet<>();
+
+  /** The time of every replacement that was announced, whether or not it was committed. */
+  private final Set<Instant> announcedReplacements = new HashSet<>();
+
+  /** The times at which an unload or a rollback cleared the file's loads. */
+  private final Set<Instant> otherClearings = new HashSet<>();
 
   private final NavigableMap<Instant, Set<Entry.Intent>> intents = new TreeMap<>();
 
@@ -60,12 +78,12 @@ public final class FileHistory {
     this.clearedAt = clearedAt;
     if (singleLoad != null) {
       loads.add(singleLoad);
-      everLoaded.put(singleLoad.batch(), singleLoad.version());
+      everLoaded.add(singleLoad);
     }
   }
 
   void add(FileLoad load) {
-    everLoaded.put(load.batch(), load.version());
+    everLoaded.add(load);
     if (!load.countsFrom().isBefore(clearedAt)) {
       loads.add(load);
       closeCompletedIntents(load.batch());
@@ -76,6 +94,8 @@ public final class FileHistory {
     Instant time = intent.file().batch();
     if (intent.kind() == Kind.RELOADING) {
       reinstatedAt.merge(intent.file().version(), time, ObjectUtils::max);
+    } else if (intent.kind() == Kind.REPLACING) {
+      announcedReplacements.add(time);
     }
     if (time.isAfter(clearedAt)) {
       intents.computeIfAbsent(time, unused -> new HashSet<>()).add(intent);
@@ -88,11 +108,26 @@ public final class FileHistory {
     Optional.ofNullable(removal.file().size())
         .ifPresent(size -> unloadedSizes.put(removal.file().version(), size));
     if (removal.hadRows()) {
+      otherClearings.add(removal.file().batch());
       clear(removal.file().batch());
     }
   }
 
+  void add(Entry.Undoing intent) {
+    announcedUndos.add(intent.undone());
+  }
+
+  void add(Entry.Undone undone) {
+    undoneAt.merge(LoadId.of(undone), undone.file().batch(), ObjectUtils::max);
+    if (undone.staysOut()) {
+      add(new Entry.Removed(undone.file(), false));
+    } else {
+      reinstatedAt.merge(undone.file().version(), undone.file().batch(), ObjectUtils::max);
+    }
+  }
+
   void rollBack(Instant time) {
+    otherClearings.add(time);
     rolledBackAt = ObjectUtils.max(rolledBackAt, time);
     clear(time);
   }
@@ -134,6 +169,7 @@ public final class FileHistory {
   boolean fitsInSingleLoad(Instant lastRefresh) {
     return loads.size() <= 1
         && intents.isEmpty()
+        && announcedUndos.isEmpty()
         && unloadedAt.isEmpty()
         && reinstatedAt.isEmpty()
         && !clearedAt.isAfter(lastRefresh);
@@ -141,23 +177,35 @@ public final class FileHistory {
 
   /** Returns the loads whose rows firn has not removed since, oldest first. */
   public SortedSet<FileLoad> loads() {
-    return Collections.unmodifiableSortedSet(loads);
+    if (undoneAt.isEmpty()) {
+      return Collections.unmodifiableSortedSet(loads);
+    }
+    SortedSet<FileLoad> remaining = new TreeSet<>(loads);
+    remaining.removeIf(load -> undoneAt(load).isAfter(load.countsFrom()));
+    return remaining;
+  }
+
+  private Instant undoneAt(FileLoad load) {
+    return undoneAt.getOrDefault(new LoadId(load.version(), load.batch()), Instant.MIN);
   }
 
   public Optional<FileLoad> newest() {
-    return loads.isEmpty() ? Optional.empty() : Optional.of(loads.last());
+    SortedSet<FileLoad> remaining = loads();
+    return remaining.isEmpty() ? Optional.empty() : Optional.of(remaining.last());
   }
 
   /** Returns whether this batch loaded this version, and firn has not removed that load since. */
   public boolean hasLoad(String version, Instant batch) {
-    return loads.stream()
+    return loads().stream()
         .anyMatch(load -> load.batch().equals(batch) && load.version().equals(version));
   }
 
   /** Returns the first batch of each version that was loaded at or after a time. */
   Map<String, Instant> firstBatches(Instant since) {
     Map<String, Instant> first = new HashMap<>();
-    everLoaded.tailMap(since).forEach((batch, version) -> first.putIfAbsent(version, batch));
+    everLoaded.stream()
+        .filter(load -> !load.batch().isBefore(since))
+        .forEach(load -> first.merge(load.version(), load.batch(), ObjectUtils::min));
     return first;
   }
 
@@ -169,13 +217,19 @@ public final class FileHistory {
    * Returns whether rows of this file were loaded or adopted, and firn has not removed them since.
    */
   public boolean hasRows() {
-    return loads.stream().anyMatch(FileLoad::hasRows);
+    return loads().stream().anyMatch(FileLoad::hasRows);
   }
 
   public boolean isUnloaded(String version) {
     return unloadedAt
         .getOrDefault(version, Instant.MIN)
         .isAfter(reinstatedAt.getOrDefault(version, Instant.MIN));
+  }
+
+  /** Returns whether a version was unloaded by undoing a load of this time or a later one. */
+  public boolean wasUndoneSince(String version, Instant time) {
+    return undoneAt.keySet().stream()
+        .anyMatch(load -> load.version().equals(version) && !load.batch().isBefore(time));
   }
 
   public Stream<String> unloadedVersions() {
@@ -229,6 +283,7 @@ public final class FileHistory {
    */
   public boolean hasUnfinishedWrite() {
     return awaitsMerging()
+        || unfinishedUndos().findAny().isPresent()
         || Stream.concat(openIntents(Kind.REPLACING), openIntents(Kind.REMOVING))
             .findAny()
             .isPresent();
@@ -237,13 +292,64 @@ public final class FileHistory {
   /** Returns whether a commit after this time has added or removed rows of the file. */
   public boolean changedAfter(Instant time) {
     return (clearedAt.isAfter(time) && !clearedAt.equals(rolledBackAt))
+        || undoneAt.values().stream().anyMatch(time::isBefore)
         || newest().filter(load -> load.batch().isAfter(time)).isPresent();
+  }
+
+  /** Returns the removals of single loads that were begun but not recorded. */
+  Stream<Entry.Undone> unfinishedUndos() {
+    return announcedUndos.stream()
+        .filter(
+            undo ->
+                undo.file()
+                    .batch()
+                    .isAfter(ObjectUtils.max(clearedAt, undoneAt.get(LoadId.of(undo)))))
+        .filter(undo -> !isWithdrawn(intents.getOrDefault(undo.file().batch(), Set.of())));
+  }
+
+  /** Returns whether a replacement or an upsert at or after a time was begun but not recorded. */
+  public boolean hasUnfinishedLoadSince(Instant time) {
+    return Stream.concat(
+            openIntents(Kind.REPLACING),
+            openIntents(Kind.MERGING).filter(file -> !isNewest(file.version())))
+        .anyMatch(file -> !file.batch().isBefore(time));
+  }
+
+  /**
+   * Returns whether a replacement at or after a time removed rows that the file had before it.
+   *
+   * @param lastRefresh the time of the last full refresh, which removed every earlier load
+   */
+  public boolean lostEarlierRowsSince(Instant time, Instant lastRefresh) {
+    NavigableSet<Instant> replacements = new TreeSet<>();
+    everLoaded.stream()
+        .map(FileLoad::batch)
+        .filter(announcedReplacements::contains)
+        .forEach(replacements::add);
+    for (FileLoad load : everLoaded) {
+      // The rows of an adopted copy are those of its origin, which has a history of its own.
+      boolean isEarlier =
+          load.isAdopted() ? load.origin() == null : load.rows() > 0 && load.batch().isBefore(time);
+      Instant replaced = replacements.higher(load.countsFrom());
+      if (isEarlier
+          && !load.countsFrom().isBefore(lastRefresh)
+          && replaced != null
+          && !replaced.isBefore(time)
+          && Stream.concat(otherClearings.stream(), Stream.of(undoneAt(load)))
+              .noneMatch(gone -> gone.isAfter(load.countsFrom()) && gone.isBefore(replaced))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isWithdrawn(Set<Entry.Intent> atOneTime) {
+    return atOneTime.stream().anyMatch(intent -> intent.kind() == Kind.WITHDRAWN);
   }
 
   private Stream<Entry.Loaded> openIntents(Kind kind) {
     return intents.values().stream()
-        .filter(
-            atOneTime -> atOneTime.stream().noneMatch(intent -> intent.kind() == Kind.WITHDRAWN))
+        .filter(atOneTime -> !isWithdrawn(atOneTime))
         .flatMap(Set::stream)
         .filter(intent -> intent.kind() == kind)
         .map(Entry.Intent::file);

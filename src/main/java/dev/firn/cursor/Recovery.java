@@ -131,26 +131,32 @@ public final class Recovery {
   }
 
   /**
-   * Returns the entries that an upsert stream needs when its whole cursor is being rebuilt, and
-   * otherwise nothing.
+   * Returns the entries that a stream needs when its whole cursor is being rebuilt, and otherwise
+   * nothing.
    *
-   * <p>Recovery cannot find a file that has left nothing in the table, so that file becomes pending
-   * again. An {@link Entry.Rebuilt} keeps it from winning the ties that it had lost. Merging it
-   * could also bring back keys whose deletes have no tombstones, such as those of a release that
-   * wrote none. So under {@code delete_when}, intents make the sync merge the recovered files that
-   * are still in the source again with it.
+   * <p>Recovery cannot find an upsert's file that has left nothing in the table, so that file
+   * becomes pending again. An {@link Entry.Rebuilt} keeps it from winning the ties that it had
+   * lost. Merging it could also bring back keys whose deletes have no tombstones, such as those of
+   * a release that wrote none. So under {@code delete_when}, intents make the sync merge the
+   * recovered files that are still in the source again with it.
    */
-  public static List<Entry> entriesForRebuiltUpsert(
+  public static List<Entry> entriesForRebuiltCursor(
       StreamSettings settings,
       DeletedKeys deleted,
       PinnedTable pinned,
       CursorIndex index,
       List<Entry.Loaded> recovered) {
     UpsertSettings upsert = settings.upsert();
-    if (recovered.isEmpty() || upsert == null || !isLost(index)) {
+    if (recovered.isEmpty() || !isLost(index)) {
       return List.of();
     }
     Instant newest = recovered.get(recovered.size() - 1).batch();
+    if (upsert == null) {
+      // A cursor that has only missed the table's first batch knows the headers.
+      return index.headerMapping().columns().isEmpty()
+          ? List.of(new Entry.Rebuilt(newest, false))
+          : List.of();
+    }
     boolean byName = upsert.deleteWhen() != null && deleted.loads(pinned).isEmpty();
     List<Entry> entries = new ArrayList<>(List.of(new Entry.Rebuilt(newest, byName)));
     if (upsert.deleteWhen() != null) {

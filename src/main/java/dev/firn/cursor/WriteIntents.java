@@ -27,6 +27,9 @@ public final class WriteIntents {
     for (Entry entry : entries) {
       if (entry instanceof Entry.Intent intent) {
         withdrawals.add(new Entry.Intent(Entry.Intent.Kind.WITHDRAWN, intent.file(), null));
+      } else if (entry instanceof Entry.Undoing intent) {
+        withdrawals.add(
+            new Entry.Intent(Entry.Intent.Kind.WITHDRAWN, intent.undone().file(), null));
       } else if (entry instanceof Entry.Refreshing refresh) {
         withdrawals.add(new Entry.RefreshWithdrawn(refresh.batch()));
       }

@@ -167,6 +167,10 @@ final class CursorView {
         .map(Map.Entry::getKey);
   }
 
+  Optional<DeliveryRecord> undoneRecordOf(DeliveryStatus status) {
+    return index.deliveries().undone(stream.name(), status.name());
+  }
+
   Collection<DeliveryRecord> records() {
     return records.values();
   }

@@ -252,6 +252,20 @@ public final class GroupedStream {
    * delivery if they were loaded together.
    */
   public Predicate<String> sameDeliveryAs(Stream<String> chosen, CursorIndex index) {
+    Function<String, Optional<String>> names = names();
+    Function<String, Object> delivery =
+        url ->
+            names
+                .apply(url)
+                .map(Object.class::cast)
+                .or(() -> index.files().of(url).newest().map(FileLoad::batch))
+                .orElse(url);
+    Set<Object> wanted = chosen.map(delivery).collect(Collectors.toSet());
+    return url -> wanted.contains(delivery.apply(url));
+  }
+
+  /** Returns a function from a file's URL to the name of its delivery, if that is known. */
+  public Function<String, Optional<String>> names() {
     Map<String, String> listed = new HashMap<>();
     deliveries.forEach(
         delivery -> delivery.files().forEach(file -> listed.put(file.url(), delivery.name())));
@@ -260,14 +274,7 @@ public final class GroupedStream {
             delivery.manifests().stream()
                 .limit(1)
                 .forEach(file -> listed.put(file.url(), delivery.name())));
-    Function<String, Object> delivery =
-        url ->
-            Optional.<Object>ofNullable(listed.get(url))
-                .or(() -> deliveryOf(url))
-                .or(() -> index.files().of(url).newest().map(FileLoad::batch))
-                .orElse(url);
-    Set<Object> wanted = chosen.map(delivery).collect(Collectors.toSet());
-    return url -> wanted.contains(delivery.apply(url));
+    return url -> Optional.ofNullable(listed.get(url)).or(() -> deliveryOf(url));
   }
 
   /** Returns the folders of the stream that contain all these files, the deepest first. */

@@ -146,6 +146,7 @@ final class Readiness {
     if (!status.hasManifest()
         && status
             .record()
+            .or(() -> cursor.undoneRecordOf(status))
             .filter(last -> last.files().equals(Hashes.ofVersions(status.files())))
             .isPresent()) {
       return new Delivery.Ready();

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -83,7 +84,7 @@ public record Discovery(
     SortedMap<String, HoldReason> held = new TreeMap<>();
     findings.held().forEach((file, reason) -> held.put(file.url(), reason));
     listing.withheld().held().forEach((file, reason) -> held.put(file.url(), reason));
-    List<String> notes = new ArrayList<>(findings.draft().notes());
+    List<String> notes = new ArrayList<>(findings.columnNotes(stream, Optional.empty()));
     notes.addAll(findings.fileNotes());
     notes.addAll(listing.notes());
     notes.addAll(waiting.notes());

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param rows the number of rows that were loaded or removed
  * @param time when the event was recorded
  * @param batch the time of the batch that loaded the rows (their {@code _olake_timestamp} column),
- *     or null unless the state is {@code LOADED} or {@code REPLACED}
+ *     or null unless the state is {@code LOADED} or {@code REPLACED}, or one load was removed
  * @param holdReason why the file was held, or null unless the state is {@code HELD}
  * @param delivery the delivery that the file was loaded with, or null
  */
@@ -79,19 +79,12 @@ public record FileEvent(
               load.delivery()));
     }
     if (entry instanceof Entry.Removed removal) {
-      Entry.Loaded file = removal.file();
-      return Optional.of(
-          new FileEvent(
-              table,
-              file.url(),
-              file.version(),
-              file.size(),
-              State.REMOVED,
-              file.rows(),
-              at,
-              null,
-              null,
-              null));
+      return removed(table, removal.file(), at, null);
+    }
+    if (entry instanceof Entry.Undone undone) {
+      return undone.load().equals(Instant.EPOCH) && !undone.staysOut()
+          ? Optional.empty()
+          : removed(table, undone.file(), at, undone.load());
     }
     if (entry instanceof Entry.Held held) {
       return withoutRows(table, held.file(), State.HELD, at, held.holdReason());
@@ -105,6 +98,27 @@ public record FileEvent(
     return entry instanceof Entry.Adopted adopted
         ? withoutRows(table, adopted.file(), State.ADOPTED, at, null)
         : Optional.empty();
+  }
+
+  private static Optional<FileEvent> removed(
+      String table, Entry.Loaded file, Instant at, @Nullable Instant load) {
+    return Optional.of(
+        new FileEvent(
+            table,
+            file.url(),
+            file.version(),
+            file.size(),
+            State.REMOVED,
+            file.rows(),
+            at,
+            Instant.EPOCH.equals(load) ? null : load,
+            null,
+            null));
+  }
+
+  /** Returns the time that {@code history} prints, which {@code unload --since} compares. */
+  public Instant shownTime() {
+    return batch == null || state == State.REMOVED ? time : batch;
   }
 
   private static Optional<FileEvent> withoutRows(

@@ -164,7 +164,8 @@ final class OperationTrial {
     // Removing rows reads no source file, so this placeholder source is never opened.
     TableRowOperations rows =
         new IcebergRowOperations(spark, spark.reader(new SourceSettings.Folder("/")));
-    if (rows.remove(pinned, Set.of(fileOf(1)), snapshot -> {}) != WriteOutcome.COMMITTED) {
+    if (rows.remove(pinned, Set.of(fileOf(1)), Map.of(), snapshot -> {})
+        != WriteOutcome.COMMITTED) {
       throw CommitRetries.conflict(pinned);
     }
     ids.remove(Long.valueOf(1));

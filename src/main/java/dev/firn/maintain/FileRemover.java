@@ -3,15 +3,24 @@ package dev.firn.maintain;
 import dev.firn.cursor.CursorIndex;
 import dev.firn.cursor.CursorTable;
 import dev.firn.cursor.Entry;
+import dev.firn.cursor.Recovery;
 import dev.firn.cursor.WriteIntents;
+import dev.firn.diagnostics.Failure;
+import dev.firn.source.spi.SourceFile;
 import dev.firn.write.TableRowOperations;
 import dev.firn.write.commit.CommitRetries;
 import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.commit.WriteOutcome;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Removes the rows of source files from a table in one commit, and records those file versions as
@@ -19,14 +28,18 @@ import java.util.stream.Collectors;
  */
 public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clock) {
   /**
-   * Finishes the unloads that any run has begun but not recorded. Returns whether there were any.
+   * Finishes unloads that any run has begun but not recorded, in one commit. Returns whether there
+   * were any, and the caller must then pin the table and call this again.
    */
   public boolean finishRemovals(PinnedTable pinned, CursorIndex index) {
     List<Entry.Loaded> begun = index.files().unfinishedRemovals();
+    List<Entry.Undone> undos = index.files().unfinishedUndos();
     if (!begun.isEmpty()) {
       remove(pinned, index, begun);
+    } else if (!undos.isEmpty()) {
+      undo(pinned, index, undos);
     }
-    return !begun.isEmpty();
+    return !begun.isEmpty() || !undos.isEmpty();
   }
 
   /**
@@ -40,18 +53,53 @@ public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clo
     Instant time = index.nextBatchTime(clock.instant());
     List<Entry.Loaded> entries =
         files.stream().map(file -> file.withBatch(time)).distinct().toList();
+    commit(
+        pinned,
+        index,
+        entries.stream().map(Entry.Loaded::url).collect(Collectors.toSet()),
+        Map.of(),
+        snapshot ->
+            entries.stream()
+                .map(file -> new Entry.Intent(Entry.Intent.Kind.REMOVING, file, snapshot))
+                .toList(),
+        entries.stream().map(file -> new Entry.Removed(file, true)).toList());
+  }
+
+  /**
+   * Removes the rows of single loads in the same way, and forgets the date orders and decimal marks
+   * that were learnt after the last load that stays.
+   */
+  void undo(PinnedTable pinned, CursorIndex index, List<Entry.Undone> undos) {
+    Instant time = index.nextBatchTime(clock.instant());
+    List<Entry.Undone> entries = undos.stream().map(undo -> undo.at(time)).distinct().toList();
+    ChosenLoads chosen = new ChosenLoads(index.files(), entries);
+    List<Entry> done = new ArrayList<>(entries);
+    Instant learnt = chosen.learntWithoutThem(index.conventionHistory());
+    if (!index.conventionHistory().upTo(learnt).equals(index.conventions())) {
+      done.add(new Entry.ConventionsForgotten(learnt));
+    }
+    commit(
+        pinned,
+        index,
+        chosen.wholeFiles(),
+        chosen.partsOfFiles(),
+        snapshot -> entries.stream().map(Entry.Undoing::new).toList(),
+        done);
+  }
+
+  private void commit(
+      PinnedTable pinned,
+      CursorIndex index,
+      Set<String> files,
+      Map<String, Set<Instant>> loads,
+      LongFunction<List<? extends Entry>> announcements,
+      List<? extends Entry> done) {
     WriteIntents intents = new WriteIntents(cursor, index);
     WriteOutcome outcome;
     try {
       outcome =
           rows.remove(
-              pinned,
-              entries.stream().map(Entry.Loaded::url).collect(Collectors.toSet()),
-              snapshot ->
-                  intents.record(
-                      entries.stream()
-                          .map(file -> new Entry.Intent(Entry.Intent.Kind.REMOVING, file, snapshot))
-                          .toList()));
+              pinned, files, loads, snapshot -> intents.record(announcements.apply(snapshot)));
     } catch (RuntimeException e) {
       intents.withdrawIfRefused(e);
       throw e;
@@ -59,7 +107,21 @@ public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clo
     if (outcome != WriteOutcome.COMMITTED) {
       throw CommitRetries.conflict(pinned);
     }
-    cursor.record(index, entries.stream().map(file -> new Entry.Removed(file, true)).toList());
+    cursor.record(index, done);
     Tombstones.read(rows.deletedKeys(), pinned).removeVoid(index);
+  }
+
+  /**
+   * Records the batches that a run has committed but not recorded. Throws if only a sync can bring
+   * the cursor up to date.
+   */
+  void recover(PinnedTable pinned, CursorIndex index, Supplier<Stream<SourceFile>> listed) {
+    List<Entry.Loaded> missing = Recovery.missingEntries(rows, pinned, index, listed);
+    if (index.isRefreshUnfinished() || (index.isBlank() && !missing.isEmpty())) {
+      throw Failure.userError(
+          "The cursor table is not up to date for %s, so nothing was unloaded. Run sync first."
+              .formatted(pinned.name()));
+    }
+    cursor.record(index, missing);
   }
 }

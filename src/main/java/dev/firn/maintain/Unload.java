@@ -5,7 +5,6 @@ import dev.firn.catalog.CatalogNamespace;
 import dev.firn.cursor.CursorIndex;
 import dev.firn.cursor.Entry;
 import dev.firn.cursor.FileStatus;
-import dev.firn.cursor.Recovery;
 import dev.firn.cursor.SettingsFingerprint;
 import dev.firn.cursor.TableKey;
 import dev.firn.delivery.GroupedStream;
@@ -59,6 +58,9 @@ public final class Unload {
       List<String> notes,
       @Nullable Failure failure) {}
 
+  static final String UPSERT_NOTE =
+      "rows that these files had updated or deleted do not come back by themselves. To rebuild the table from the remaining files, run sync --full-refresh";
+
   private final CatalogNamespace namespace;
   private final FileRemover remover;
   private final Source source;
@@ -110,8 +112,7 @@ public final class Unload {
       failure = namespace.explain(e);
     }
     if (!removed.isEmpty() && stream.settings().upsert() != null) {
-      notes.add(
-          "rows that these files had updated or deleted do not come back by themselves. To rebuild the table from the remaining files, run sync --full-refresh");
+      notes.add(UPSERT_NOTE);
     }
     return new Result(stream.name(), stream.table(), removed, heldFiles, matched, notes, failure);
   }
@@ -149,7 +150,7 @@ public final class Unload {
   private void attempt(List<SourceFile> candidates, Optional<GroupedStream> deliveries) {
     Optional<PinnedTable> pinned = PinnedTable.take(namespace, stream.table());
     CursorIndex index = remover.cursor().read(TableKey.of(stream.table(), pinned), null);
-    pinned.ifPresent(found -> recover(found, index));
+    pinned.ifPresent(found -> remover.recover(found, index, () -> list(any -> true).stream()));
     Predicate<String> chosen = chosen(candidates, deliveries, index);
     List<SourceFile> listed = candidates.stream().filter(file -> chosen.test(file.url())).toList();
     List<String> known =
@@ -202,24 +203,17 @@ public final class Unload {
         SettingsFingerprint.of(stream.settings().reading(), pinned));
   }
 
-  private void recover(PinnedTable pinned, CursorIndex index) {
-    List<Entry.Loaded> missing =
-        Recovery.missingEntries(remover.rows(), pinned, index, () -> list(any -> true).stream());
-    if (index.isRefreshUnfinished() || (index.isBlank() && !missing.isEmpty())) {
-      throw Failure.userError(
-          "The cursor table is not up to date for %s, so nothing was unloaded. Run sync first."
-              .formatted(pinned.name()));
-    }
-    remover.cursor().record(index, missing);
-  }
-
-  private List<Entry.Loaded> loadsToRemove(List<String> known, CursorIndex index) {
+  static void requireTraceable(List<String> known, CursorIndex index) {
     FileTally untraceable = index.files().untraceable(known.stream());
     if (!untraceable.isEmpty()) {
       throw Failure.userError(
           "Nothing was unloaded: the rows of %s were written by another tool (see --adopt) and do not name their source file, so firn cannot find them. Delete those rows with firn query, or narrow --file."
               .formatted(untraceable.names()));
     }
+  }
+
+  private List<Entry.Loaded> loadsToRemove(List<String> known, CursorIndex index) {
+    requireTraceable(known, index);
     return known.stream()
         .filter(index::wasLoaded)
         .flatMap(url -> index.files().urlsInTable(url).stream())

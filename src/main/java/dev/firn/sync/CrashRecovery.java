@@ -48,7 +48,7 @@ record CrashRecovery(
         .pinned()
         .map(
             pinned ->
-                Recovery.entriesForRebuiltUpsert(
+                Recovery.entriesForRebuiltCursor(
                     stream.settings(), rows.deletedKeys(), pinned, index, missing))
         .ifPresent(entries::addAll);
     cursor.record(index, entries);

@@ -16,9 +16,13 @@ import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.commit.WriteOutcome;
 import dev.firn.write.page.PageWrite;
 import dev.firn.write.page.PageWriterSupport;
+import dev.firn.write.removal.RemovalMode;
+import dev.firn.write.removal.SourceFileSearch;
+import dev.firn.write.removal.StoredRows;
 import dev.firn.write.spark.SparkNamespace;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -137,12 +141,18 @@ public final class IcebergRowOperations implements TableRowOperations {
   }
 
   @Override
-  public WriteOutcome remove(PinnedTable pinned, Set<String> files, LongConsumer announce) {
+  public WriteOutcome remove(
+      PinnedTable pinned,
+      Set<String> files,
+      Map<String, Set<Instant>> loads,
+      LongConsumer announce) {
     if (spark.namespace().isDryRun()) {
       return WriteOutcome.COMMITTED;
     }
     return new RemovingWrite(spark, pinned, new CommitGuard(pinned, () -> true, announce))
-        .replace(files, nothingNew -> {});
+        .commit(
+            RemovalMode.SOURCE_FILES,
+            () -> SourceFileSearch.plan(new StoredRows(spark, pinned), files, loads));
   }
 
   @Override

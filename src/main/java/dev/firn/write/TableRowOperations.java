@@ -11,6 +11,7 @@ import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.commit.WriteOutcome;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -90,8 +91,17 @@ public interface TableRowOperations extends InferenceReader {
   /** Writes a batch in one commit, through the commit guard. */
   WriteOutcome write(PinnedTable pinned, Batch batch, CommitHooks hooks, IntConsumer progress);
 
-  /** Deletes all rows of these source files in one commit, through the commit guard. */
-  WriteOutcome remove(PinnedTable pinned, Set<String> files, LongConsumer announce);
+  /**
+   * Deletes rows in one commit, through the commit guard.
+   *
+   * @param files the URLs of the source files that lose all their rows
+   * @param loads for other source files, the batches whose rows they lose
+   */
+  WriteOutcome remove(
+      PinnedTable pinned,
+      Set<String> files,
+      Map<String, Set<Instant>> loads,
+      LongConsumer announce);
 
   /**
    * Counts the rows of each load whose batch time is later than {@code after}.

@@ -271,9 +271,15 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
   }
 
   @Override
-  public WriteOutcome remove(PinnedTable pinned, Set<String> files, LongConsumer announce) {
+  public WriteOutcome remove(
+      PinnedTable pinned,
+      Set<String> files,
+      Map<String, Set<Instant>> loads,
+      LongConsumer announce) {
     pause.run();
     List<StoredRow> after = without(pinned, files);
+    after.removeIf(
+        stored -> loads.getOrDefault(stored.row().file(), Set.of()).contains(stored.row().batch()));
     WriteOutcome outcome =
         commit(
             pinned,

@@ -9,14 +9,16 @@ import dev.firn.inspect.FileEvent;
 import dev.firn.inspect.FileEvents;
 import dev.firn.job.Job;
 import dev.firn.job.SourceSettings;
-import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.source.FilePattern;
 import dev.firn.source.Streams;
 import dev.firn.util.Words;
 import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -50,6 +52,10 @@ import picocli.CommandLine.Option;
     })
 public final class HistoryCommand extends JobFileCommand {
   private static final int MAX_SHOWN = 1000;
+
+  /** Has the milliseconds, in which two batches may differ. */
+  private static final DateTimeFormatter TIME =
+      new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
   @Option(
       names = "--since",
@@ -163,7 +169,7 @@ public final class HistoryCommand extends JobFileCommand {
     for (FileEvent event : events.subList(Math.max(0, events.size() - MAX_SHOWN), events.size())) {
       table.row(
           Stream.of(
-                  MetadataColumns.fileTime(event.time()),
+                  TIME.format(event.shownTime()),
                   event.table(),
                   event.file(),
                   event.state(),

@@ -31,6 +31,7 @@ import dev.firn.util.Words;
 import dev.firn.write.TableRowOperations;
 import dev.firn.write.Tables;
 import dev.firn.write.commit.PinnedTable;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -139,7 +140,7 @@ public record SchemaEvolution(
       return false;
     }
     CatalogTable table = creator.create(columnsOfNewTable(findings.draft()));
-    stats().notes(findings.draft().notes());
+    noteColumns(findings, index);
     namespace
         .snowflakeName(stream.table())
         .ifPresent(
@@ -194,7 +195,7 @@ public record SchemaEvolution(
     List<ColumnChange> changes =
         TableSchemaPlanner.withoutHidden(findings.draft().target(), findings.draft().changes());
     boolean evolved = evolveOrHold(pinned, changes, findings);
-    stats().notes(findings.draft().notes());
+    noteColumns(findings, index);
     // A held file is read again when the table's schema differs from the one recorded with the
     // hold.
     // Record the schema that the file was read against, plus the changes just committed, so that a
@@ -306,6 +307,14 @@ public record SchemaEvolution(
     stats().addHeld(held.keySet(), index);
     cursor.record(index, all);
     files.hold(held);
+  }
+
+  private void noteColumns(BatchFindings findings, CursorIndex index) {
+    Instant since = index.watermark().map(last -> last.plusMillis(1)).orElse(Instant.EPOCH);
+    stats()
+        .notes(
+            findings.columnNotes(
+                stream, Optional.of(since).filter(unused -> !namespace.isDryRun())));
   }
 
   void startNextBatch() {

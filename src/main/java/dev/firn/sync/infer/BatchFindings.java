@@ -20,10 +20,12 @@ import dev.firn.schema.infer.WideningPlan;
 import dev.firn.schema.names.ColumnNames;
 import dev.firn.schema.names.Header;
 import dev.firn.schema.rules.HoldReason;
+import dev.firn.source.FileStream;
 import dev.firn.source.spi.SourceFile;
 import dev.firn.sync.report.FileNotes;
 import dev.firn.util.FileTally;
 import dev.firn.util.Words;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -47,6 +49,7 @@ public final class BatchFindings {
   private final SchemaPlanner draft;
   private final int maxColumns;
   private final CatalogTypeCheck typeLimits;
+  private final LikelyRenames renames;
   private final FileNotes fileNotes = new FileNotes();
   private final Map<SourceFile, HoldReason> held = new LinkedHashMap<>();
   private final Map<SourceFile, FileFindings> mismatches = new LinkedHashMap<>();
@@ -84,6 +87,7 @@ public final class BatchFindings {
 
   public BatchFindings(TargetSchema target, ReadSettings.Limits limits) {
     this.draft = new SchemaPlanner(target);
+    this.renames = new LikelyRenames(target);
     this.maxColumns = limits.columns();
     this.typeLimits = new CatalogTypeCheck(target, target.columnLimits());
   }
@@ -105,6 +109,7 @@ public final class BatchFindings {
         empty.add(file);
       } else {
         readable.put(file, read);
+        renames.add(file, read);
         if (HeaderDetector.foundNoHeader(read.notes())) {
           headerless.add(file);
         } else {
@@ -225,7 +230,7 @@ public final class BatchFindings {
                         && target.whyFrozen(column).isEmpty()) {
                       toRescue.add(column);
                     } else {
-                      unfit.put(file, reason);
+                      unfit.put(file, renames.explain(reason, findings));
                     }
                   });
         });
@@ -359,6 +364,18 @@ public final class BatchFindings {
   /** Returns the notes on what the reader assumed about the files, such as their encoding. */
   public List<String> fileNotes() {
     return fileNotes.lines();
+  }
+
+  /**
+   * Returns the notes on the columns of the files that can load.
+   *
+   * @param loadingSince a time between the earlier loads and this one, or empty if nothing is
+   *     loaded
+   */
+  public List<String> columnNotes(FileStream stream, Optional<Instant> loadingSince) {
+    List<String> notes = new ArrayList<>(draft.notes());
+    renames.note(stream, held().keySet(), loadingSince).ifPresent(notes::add);
+    return notes;
   }
 
   public long rows() {

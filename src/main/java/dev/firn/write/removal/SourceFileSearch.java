@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.firn.schema.MetadataColumns;
+import dev.firn.schema.value.Micros;
 import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.spark.CachedRows;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -19,6 +22,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 
@@ -44,10 +48,7 @@ public final class SourceFileSearch {
     if (urls.isEmpty() || column == null) {
       return plan;
     }
-    NavigableSet<ByteBuffer> sorted =
-        urls.stream()
-            .map(url -> ByteBuffer.wrap(url.getBytes(UTF_8)))
-            .collect(toCollection(() -> new TreeSet<>(Comparators.unsignedBytes())));
+    NavigableSet<ByteBuffer> sorted = sorted(urls);
     List<FileScanTask> undecided = new ArrayList<>();
     for (FileScanTask task : stored.files(List.of(column.name()))) {
       Share share = shareByStatistics(task.file(), column.fieldId(), sorted);
@@ -58,7 +59,10 @@ public final class SourceFileSearch {
       }
     }
     if (!undecided.stream().allMatch(SourceColumnCheck::canRead)) {
-      plan.remove(undecided, findWithSpark(stored, undecided, urls));
+      plan.remove(
+          undecided,
+          findWithSpark(
+              stored, undecided, functions.col(MetadataColumns.FILE).isin(urls.toArray())));
       return plan;
     }
     List<SourceColumnCheck.Result> results = new ArrayList<>();
@@ -70,17 +74,52 @@ public final class SourceFileSearch {
     return plan;
   }
 
-  /** Searches data files that are encrypted or not Parquet, which only Spark can read. */
+  /**
+   * Returns the plan that removes the rows of these source files, and the rows that some batches
+   * loaded from other source files.
+   */
+  public static RemovalPlan plan(
+      StoredRows stored, Set<String> urls, Map<String, Set<Instant>> loads) {
+    RemovalPlan plan = plan(stored, urls);
+    if (loads.isEmpty()) {
+      return plan;
+    }
+    NestedField column = stored.pinned().schema().caseInsensitiveFindField(MetadataColumns.FILE);
+    NavigableSet<ByteBuffer> sorted = sorted(loads.keySet());
+    List<FileScanTask> files =
+        stored.files(List.of(column.name())).stream()
+            .filter(task -> !plan.drops(task))
+            .filter(task -> shareByStatistics(task.file(), column.fieldId(), sorted) != Share.NONE)
+            .toList();
+    // One set of texts, because a condition for each batch could be too deep for Spark.
+    Set<String> wanted = new HashSet<>();
+    loads.forEach(
+        (url, batches) -> batches.forEach(batch -> wanted.add(Micros.of(batch) + " " + url)));
+    Column load =
+        functions.expr(
+            "concat(cast(unix_micros(%s) as string), ' ', %s)"
+                .formatted(MetadataColumns.BATCH, MetadataColumns.FILE));
+    if (!files.isEmpty()) {
+      plan.remove(files, findWithSpark(stored, files, load.isin(wanted.toArray())));
+    }
+    return plan;
+  }
+
+  private static NavigableSet<ByteBuffer> sorted(Set<String> urls) {
+    return urls.stream()
+        .map(url -> ByteBuffer.wrap(url.getBytes(UTF_8)))
+        .collect(toCollection(() -> new TreeSet<>(Comparators.unsignedBytes())));
+  }
+
+  /** Finds the rows that meet a condition, also in data files that are encrypted or not Parquet. */
   private static RowSet findWithSpark(
-      StoredRows stored, List<FileScanTask> files, Set<String> urls) {
+      StoredRows stored, List<FileScanTask> files, Column condition) {
     return RowSet.union(
         stored.read(
             files,
             table ->
                 CachedRows.uncopied(
-                        table
-                            .where(functions.col(MetadataColumns.FILE).isin(urls.toArray()))
-                            .select(StoredRows.dataFile(), StoredRows.position()))
+                        table.where(condition).select(StoredRows.dataFile(), StoredRows.position()))
                     .summarise(
                         rows -> {
                           RowSet found = new RowSet();
