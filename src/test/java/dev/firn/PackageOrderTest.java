@@ -47,7 +47,7 @@ class PackageOrderTest {
       format
       format.excel feed.change
       format.csv format.json format.xml format.parquet format.orc format.avro format.log
-      format.tabular feed.envelope feed.dialect
+      format.tabular format.carry feed.envelope feed.dialect
       format.spi
       format.pgp
       format.text format.compress
@@ -60,6 +60,8 @@ class PackageOrderTest {
       source.spi
       job
       schema.infer
+      schema.profile
+      schema.nested
       schema
       vector
       schema.value

@@ -120,6 +120,24 @@ final class ColumnsSection {
     return stream.list(key).stream().map(name -> column(stream, key, name)).distinct().toList();
   }
 
+  /** Reads {@code carry}: a list of fields, or a map from each field to the name of its column. */
+  static Map<String, String> carry(Section format) {
+    Map<String, String> columns = new LinkedHashMap<>();
+    if (!format.isSection("carry")) {
+      columns(format, "carry").forEach(name -> columns.put(name, name));
+      return columns;
+    }
+    Section fields = format.section("carry");
+    for (String field : fields.keys()) {
+      String column = column(fields, field, fields.text(field).orElse(field));
+      if (columns.containsValue(column) || columns.put(ColumnNames.clean(field), column) != null) {
+        throw fields.problem(
+            field, "repeats a field or a column. Give each field one column of its own.");
+      }
+    }
+    return columns;
+  }
+
   /**
    * Returns {@code text} cleaned into a column name. Throws a user error about {@code key} if the
    * name is empty or is reserved for a metadata column.

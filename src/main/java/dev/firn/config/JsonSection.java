@@ -33,6 +33,11 @@ final class JsonSection {
                 .formatted(String.join(" or ", Envelopes.configurable())));
       }
     }
+    if (envelope != null && !ColumnsSection.carry(json).isEmpty()) {
+      throw json.problem(
+          "carry",
+          "cannot be used with json.envelope. Remove one of the two, or set json.envelope to none.");
+    }
     return new JsonSettings(
         json.text("records_path").orElse(null),
         json.flag("flatten").orElse(false),
@@ -44,7 +49,7 @@ final class JsonSection {
                 "a position, as the column _position or a held file's reason gives it")
             .orElse(null),
         json.choice("nested", Nested.class, "text or struct").orElse(Nested.TEXT) == Nested.STRUCT,
-        ColumnsSection.columns(json, "carry"));
+        ColumnsSection.carry(json));
   }
 
   /** Returns a stream's projection with the columns that its envelope adds to an upsert. */

@@ -108,6 +108,7 @@ final class ReaderSection {
       return;
     }
     if (spark == null) {
+      requireRowsToCarryTo(stream, settings.reading());
       if (stream.has("options")) {
         throw stream.problem(
             "options",
@@ -135,6 +136,23 @@ final class ReaderSection {
     refuseFirnsSettings(stream, settings);
   }
 
+  private static void requireRowsToCarryTo(Section stream, ReadSettings reading) {
+    if (!reading.json().carry().isEmpty() && reading.json().recordsPath() == null) {
+      throw stream
+          .section("json")
+          .problem(
+              "carry",
+              "needs json.records_path, which says where the rows are inside each record. Set that, or remove carry.");
+    }
+    if (!reading.xml().carry().isEmpty() && reading.xml().rowTag() == null) {
+      throw stream
+          .section("xml")
+          .problem(
+              "carry",
+              "needs xml.row_tag, which says which elements are the rows. Set that, or remove carry.");
+    }
+  }
+
   /** Returns whether a row's position among Spark's rows is its line or its number in the file. */
   private static boolean numbersRowsAsFirnDoes(ReadSettings.Spark spark) {
     return Set.of("parquet", "orc", "avro").contains(spark.format())
@@ -150,6 +168,9 @@ final class ReaderSection {
     }
     ONLY_FOR_FIRN.forEach(key -> refuseOnlyForFirn(stream, key));
     refuseOnlyForFirn(stream.section("limits"), "expansion");
+    if (settings.reading().values().formats().decimalFractions()) {
+      refuseOnlyForFirn(stream, "fractions");
+    }
     if (settings.onDuplicate() != OnDuplicate.LOAD && stream.has("delivery")) {
       throw stream.problem(
           "on_duplicate",

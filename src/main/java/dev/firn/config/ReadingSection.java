@@ -111,7 +111,7 @@ final class ReadingSection {
           xml.text("xsd")
               .map(location -> new Xsd(location, path -> xml.readFile("xsd", path)).documents())
               .orElse(Map.of()),
-          ColumnsSection.columns(xml, "carry"));
+          ColumnsSection.carry(xml));
     } catch (IllegalArgumentException e) {
       throw xml.problem("xsd", "is not a schema that firn can use: %s.".formatted(e.getMessage()));
     }

@@ -1,7 +1,6 @@
 package dev.firn.job;
 
 import java.io.Serializable;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param changesAfter the position in the source's log up to which change events are left out, or
  *     null
  * @param nestedAsStruct whether objects and arrays become structs and lists instead of JSON text
- * @param carry the column names of the fields around the records that are put on each row
+ * @param carry the fields around the records that are put on each row, each with its column
  */
 public record JsonSettings(
     @Nullable String recordsPath,
@@ -26,7 +25,7 @@ public record JsonSettings(
     Map<String, Encoding> encodedAs,
     @Nullable String changesAfter,
     boolean nestedAsStruct,
-    List<String> carry)
+    Map<String, String> carry)
     implements Serializable {
   /** The column for a record's key, if {@link #recordsPath} ends in a wildcard. */
   public static final String KEY_COLUMN = "_key";

@@ -3,7 +3,6 @@ package dev.firn.job;
 import dev.firn.diagnostics.Secret;
 import dev.firn.schema.rules.ValueRules;
 import java.io.Serializable;
-import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -103,9 +102,9 @@ public record ReadSettings(
    *     each file
    * @param schema the text of each XSD by its location, with the job's XSD first and then those
    *     that it includes; empty if the job names no XSD
-   * @param carry the column names of the fields around the rows that are put on each row
+   * @param carry the fields around the rows that are put on each row, each with its column
    */
-  public record Xml(@Nullable String rowTag, Map<String, String> schema, List<String> carry)
+  public record Xml(@Nullable String rowTag, Map<String, String> schema, Map<String, String> carry)
       implements Serializable {}
 
   /**

@@ -103,9 +103,11 @@ class DataFrameSourceIT extends LocalRun {
             rows(
                 read()
                     .option("source_columns", "[line, entry]")
+                    .option("json.records_path", "items")
+                    .option("json.carry", "[id]")
                     .load(path("s"))
-                    .select("id", "_source_line", "_source_entry")))
-        .containsExactly("7|2|null");
+                    .select("id", "sku", "_source_line", "_source_entry")))
+        .containsExactly("7|a|2|null");
   }
 
   @Test

@@ -253,11 +253,7 @@ final class IdKeyDetector {
       List<String> path = new ArrayList<>(configured == null ? List.of() : List.of(configured));
       path.addAll(parent.path);
       path.add(JsonRecordFinder.WILDCARD);
-      // The job's json.records_path may end at an array, and a path cannot continue through an
-      // array, so only the wildcard is ever appended to it.
-      if (configured == null || parent.path.isEmpty()) {
-        suggestions.put(JsonEnvelope.setting(String.join(".", path)), "load a row for each key");
-      }
+      suggestions.put(JsonEnvelope.setting(String.join(".", path)), "load a row for each key");
     }
     if (!parent.path.isEmpty()) {
       suggestions.put(

@@ -53,13 +53,13 @@ public final class JsonFormat implements Format {
     JsonFactory factory = factory(file.settings().limits());
     PeekableReader.Sample sample = file.text().peek(SAMPLE_SIZE);
     ReadSettings settings = file.settings();
-    IdKeyDetector idKeys = new IdKeyDetector(builder, settings);
+    JsonFile shared = new JsonFile(file, builder, factory);
     boolean arraysAreRecords = !sample.startsWithAny("[") || isLinesOfArrays(sample, factory);
     EnvelopeReader envelope = Envelopes.reader(file, builder, name()).orElse(null);
     Parsing parsing =
         (text, linesBefore, keepArrays) ->
             envelope == null
-                ? new JsonRecords(text, linesBefore, keepArrays, settings, builder, idKeys, factory)
+                ? new JsonRecords(text, linesBefore, keepArrays, shared)
                 : envelope.rowsOf(new JsonTrees(text, linesBefore, settings, factory));
     Records records =
         builder.rescuesRecords() && RescuingJsonLines.isJsonLines(sample, factory)
@@ -74,7 +74,7 @@ public final class JsonFormat implements Format {
         if (records.next()) {
           return true;
         }
-        idKeys.requireNoIdKeys();
+        shared.finish();
         if (builder.records() == 1 && settings.json().recordsPath() == null) {
           JsonEnvelope.recordsPath(sample, factory)
               .map(SuggestedSetting::yaml)

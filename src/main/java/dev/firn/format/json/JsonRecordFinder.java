@@ -5,6 +5,7 @@ import dev.firn.job.ReadSettings;
 import dev.firn.schema.rules.HoldReason;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -16,7 +17,7 @@ import tools.jackson.core.JsonToken;
 final class JsonRecordFinder {
   /**
    * If {@code json.records_path} ends in this wildcard, each value in the objects that the path
-   * selects is a record.
+   * selects is a record. Earlier in the path, it stands for any key.
    */
   static final String WILDCARD = "*";
 
@@ -26,11 +27,11 @@ final class JsonRecordFinder {
   private final boolean arraysAreRecords;
   private final ReadSettings.Limits limits;
 
-  /**
-   * For each open object that leads to the records, the part of {@code json.records_path} that
-   * remains to be matched inside that object. The innermost object comes first.
-   */
-  private final Deque<String> remainingPaths = new ArrayDeque<>();
+  private final long linesBefore;
+  private final Listener listener;
+
+  /** The open objects and arrays that lead to the records. The innermost comes first. */
+  private final Deque<Step> steps = new ArrayDeque<>();
 
   private boolean inArray;
   private boolean inRecords;
@@ -40,12 +41,50 @@ final class JsonRecordFinder {
   private long envelopeLine;
 
   /**
+   * An object or an array on the way to the records.
+   *
+   * @param rest the part of {@code json.records_path} that remains to be matched inside it
+   * @param prefix what flattening would put before an object's keys, such as "order."
+   * @param wildcardKey the key that a wildcard has matched to reach an array, or null
+   */
+  private record Step(String rest, boolean isArray, String prefix, @Nullable String wildcardKey) {}
+
+  /** Is told about the objects that enclose the records. */
+  interface Listener {
+    Listener NONE = new Listener() {};
+
+    /** Is called when an object starts, with its key if a wildcard has matched that. */
+    default void enter(@Nullable String wildcardKey) {}
+
+    /** Reads the value of a member that is not on the path, or returns false to have it skipped. */
+    default boolean readMember(String prefix, String name) {
+      return false;
+    }
+
+    default void leave() {}
+
+    /** Is called after each top-level object, with an exception if the object lacks the path. */
+    default void finishTopValue(@Nullable BadFileException pathNotFound) {
+      if (pathNotFound != null) {
+        throw pathNotFound;
+      }
+    }
+  }
+
+  /**
    * Creates a finder for a parser that has not read anything yet.
    *
    * @param arraysAreRecords true if a top-level array such as {@code [1, 2]} is one record; false
    *     if it is a list of records. It is ignored if {@code json.records_path} is set.
    */
-  JsonRecordFinder(JsonParser json, ReadSettings settings, boolean arraysAreRecords) {
+  JsonRecordFinder(
+      JsonParser json,
+      long linesBefore,
+      ReadSettings settings,
+      boolean arraysAreRecords,
+      Listener listener) {
+    this.linesBefore = linesBefore;
+    this.listener = listener;
     this.json = json;
     String configured = settings.json().recordsPath();
     this.membersAreRecords = configured != null && endsInWildcard(configured);
@@ -91,7 +130,7 @@ final class JsonRecordFinder {
       }
       if (token != JsonToken.START_OBJECT) {
         throw BadFileException.at(
-            json.currentTokenLocation().getLineNr(),
+            line(),
             "json.records_path ends in *, but the value here is not an object and has no keys. Correct json.records_path, or exclude the file.");
       }
       inMembers = true;
@@ -111,10 +150,12 @@ final class JsonRecordFinder {
           return token;
         }
         inRecords = false;
-      } else if (remainingPaths.isEmpty()) {
+      } else if (steps.isEmpty()) {
         if (!enterEnvelope(path)) {
           return null;
         }
+      } else if (steps.getFirst().isArray()) {
+        advanceInArray();
       } else if (advanceInEnvelope(path)) {
         return json.currentToken();
       }
@@ -138,12 +179,12 @@ final class JsonRecordFinder {
     if (token == null) {
       return false;
     }
-    envelopeLine = json.currentTokenLocation().getLineNr();
+    envelopeLine = line();
     pathFound = false;
     if (token != JsonToken.START_OBJECT) {
       throw pathNotFound(fullPath);
     }
-    remainingPaths.push(fullPath.replaceFirst("^\\$\\.", ""));
+    push(new Step(StringUtils.removeStart(fullPath, "$."), false, "", null));
     return true;
   }
 
@@ -154,35 +195,70 @@ final class JsonRecordFinder {
    */
   private boolean advanceInEnvelope(String fullPath) {
     String name = json.nextName();
-    String rest = remainingPaths.getFirst();
+    Step step = steps.getFirst();
     if (name == null) {
-      remainingPaths.pop();
-      if (remainingPaths.isEmpty() && !pathFound) {
-        throw pathNotFound(fullPath);
+      steps.pop();
+      listener.leave();
+      if (steps.isEmpty()) {
+        listener.finishTopValue(pathFound ? null : pathNotFound(fullPath));
       }
       return false;
     }
     JsonToken token = json.nextToken();
+    String rest = step.rest();
     if (rest.equals(name)) {
       pathFound = true;
       inRecords = token == JsonToken.START_ARRAY;
       return !inRecords && token != JsonToken.VALUE_NULL;
     }
-    if (token == JsonToken.START_OBJECT && rest.startsWith(name + ".")) {
-      remainingPaths.push(rest.substring(name.length() + 1));
-    } else {
+    boolean isArray = token == JsonToken.START_ARRAY;
+    if (token.isStructStart() && rest.startsWith(name + ".")) {
+      String prefix = isArray ? "" : step.prefix() + name + ".";
+      push(new Step(rest.substring(name.length() + 1), isArray, prefix, null));
+    } else if (token.isStructStart() && rest.startsWith(WILDCARD + ".")) {
+      push(new Step(rest.substring(WILDCARD.length() + 1), isArray, "", name));
+    } else if (!listener.readMember(step.prefix(), name)) {
       skip(token);
     }
     return false;
   }
 
-  private void skip(JsonToken first) {
+  /** Advances by one item of an array that lies on the path, and steps into the item. */
+  private void advanceInArray() {
+    Step array = steps.getFirst();
+    boolean atStart = json.currentToken() == JsonToken.START_ARRAY;
+    JsonToken token = json.nextToken();
+    if (token == JsonToken.END_ARRAY) {
+      // An empty array has no object that could show the rest of the path.
+      pathFound |= atStart;
+      steps.pop();
+    } else if (token.isStructStart()) {
+      push(new Step(array.rest(), token == JsonToken.START_ARRAY, "", array.wildcardKey()));
+    }
+  }
+
+  private void push(Step step) {
+    if (steps.size() > limits.nesting()) {
+      throw BadFileException.tooDeep(line(), limits);
+    }
+    steps.push(step);
+    if (!step.isArray()) {
+      listener.enter(step.wildcardKey());
+    }
+  }
+
+  private long line() {
+    return linesBefore + json.currentTokenLocation().getLineNr();
+  }
+
+  /** Advances to the last token of the value that starts with this one. */
+  void skip(JsonToken first) {
     for (int depth = first.isStructStart() ? 1 : 0; depth > 0; ) {
       JsonToken token = json.nextToken();
       depth += token.isStructStart() ? 1 : 0;
       depth -= token.isStructEnd() ? 1 : 0;
       if (depth > limits.nesting()) {
-        throw BadFileException.tooDeep(json.currentTokenLocation().getLineNr(), limits);
+        throw BadFileException.tooDeep(line(), limits);
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.firn.format.json;
 
+import dev.firn.format.carry.CarriedFields;
 import dev.firn.format.io.BadFileException;
 import dev.firn.format.spi.Format;
 import dev.firn.format.spi.RecordBuilder;
@@ -47,6 +48,8 @@ final class JsonRecords implements Format.Records {
   private final JsonRecordFinder recordFinder;
   private final IdKeyDetector idKeys;
   private final boolean flatten;
+  private final @Nullable CarriedFields carried;
+  private final @Nullable JsonCarry carry;
 
   /** The keys of the flattened objects that enclose the current member, outermost first. */
   private final List<String> path = new ArrayList<>();
@@ -64,22 +67,24 @@ final class JsonRecords implements Format.Records {
   private long recordStart;
   private long line = 1;
 
-  JsonRecords(
-      Reader text,
-      long linesBefore,
-      boolean arraysAreRecords,
-      ReadSettings settings,
-      RecordBuilder builder,
-      IdKeyDetector idKeys,
-      JsonFactory factory) {
-    this.builder = builder;
-    this.idKeys = idKeys;
-    this.limits = settings.limits();
-    this.flatten = settings.json().flatten();
+  JsonRecords(Reader text, long linesBefore, boolean arraysAreRecords, JsonFile file) {
+    this.builder = file.builder;
+    this.idKeys = file.idKeys;
+    this.limits = file.settings.limits();
+    this.flatten = file.settings.json().flatten();
     this.linesBefore = linesBefore;
-    this.factory = factory;
-    this.json = factory.createParser(ObjectReadContext.empty(), text);
-    this.recordFinder = new JsonRecordFinder(json, settings, arraysAreRecords);
+    this.factory = file.factory;
+    this.carried = file.carried;
+    this.carry = carried == null ? null : new JsonCarry(text, linesBefore, file, carried);
+    this.json =
+        factory.createParser(ObjectReadContext.empty(), carry == null ? text : carry.text());
+    this.recordFinder =
+        new JsonRecordFinder(
+            json,
+            linesBefore,
+            file.settings,
+            arraysAreRecords,
+            carry == null ? JsonRecordFinder.Listener.NONE : carry);
   }
 
   @Override
@@ -92,12 +97,15 @@ final class JsonRecords implements Format.Records {
       line = linesBefore + json.currentTokenLocation().getLineNr();
       recordStart = json.currentTokenLocation().getCharOffset();
       builder.startRecord(line);
+      if (carry != null) {
+        carry.put();
+      }
       String key = recordFinder.key();
       if (key != null) {
-        builder.forKey(JsonSettings.KEY_COLUMN).string(Surrogates.requirePaired(key, line));
+        ownColumn(JsonSettings.KEY_COLUMN).string(Surrogates.requirePaired(key, line));
       }
       if (token != JsonToken.START_OBJECT) {
-        put(builder.forKey(SCALAR_COLUMN), token);
+        put(ownColumn(SCALAR_COLUMN), token);
         return true;
       }
       memberIndex = 0;
@@ -134,15 +142,21 @@ final class JsonRecords implements Format.Records {
 
   private void putMember(String key, String name, JsonToken token) {
     int known = builder.size();
-    RecordColumn column;
-    try {
-      column = builder.forKey(key);
-    } catch (BadFileException tooManyColumns) {
-      throw idKeys.explainColumnLimit().orElse(tooManyColumns);
-    }
+    RecordColumn column = ownColumn(key);
     String nested = put(column, token);
     if (builder.size() > known) {
       idKeys.add(column, Stream.concat(path.stream(), Stream.of(name)).toList(), nested);
+    }
+  }
+
+  private RecordColumn ownColumn(String key) {
+    if (carried != null) {
+      carried.requireNoClash(key);
+    }
+    try {
+      return builder.forKey(key);
+    } catch (BadFileException tooManyColumns) {
+      throw idKeys.explainColumnLimit().orElse(tooManyColumns);
     }
   }
 
@@ -152,7 +166,7 @@ final class JsonRecords implements Format.Records {
    */
   private String put(RecordColumn column, JsonToken token) {
     if (token.isStructStart()) {
-      String nested = Surrogates.requirePaired(copyNested(token), line);
+      String nested = Surrogates.requirePaired(copyNested(json, factory, limits, line), line);
       column.nested(nested);
       return nested;
     }
@@ -188,11 +202,13 @@ final class JsonRecords implements Format.Records {
     }
   }
 
-  private String copyNested(JsonToken first) {
+  /** Reads the object or array that has just started, and returns it as compact text. */
+  static String copyNested(
+      JsonParser json, JsonFactory factory, ReadSettings.Limits limits, long line) {
     StringWriter text = new StringWriter();
     try (JsonGenerator copy = factory.createGenerator(ObjectWriteContext.empty(), text)) {
       int depth = 0;
-      for (JsonToken token = first; ; token = json.nextToken()) {
+      for (JsonToken token = json.currentToken(); ; token = json.nextToken()) {
         if (token.isNumeric()) {
           copy.writeNumber(json.getString()); // As written: 1.50 stays 1.50.
         } else {
@@ -273,5 +289,8 @@ final class JsonRecords implements Format.Records {
   @Override
   public void close() {
     json.close();
+    if (carry != null) {
+      carry.close();
+    }
   }
 }

@@ -39,7 +39,8 @@ final class JsonTrees implements EnvelopeReader.Parser {
     this.limits = settings.limits();
     this.factory = factory;
     this.json = factory.createParser(ObjectReadContext.empty(), text);
-    this.recordFinder = new JsonRecordFinder(json, settings, false);
+    this.recordFinder =
+        new JsonRecordFinder(json, linesBefore, settings, false, JsonRecordFinder.Listener.NONE);
     this.linesBefore = linesBefore;
   }
 

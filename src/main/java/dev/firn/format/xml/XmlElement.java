@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.firn.format.io.BadFileException;
 import dev.firn.format.spi.OpenFile;
 import dev.firn.job.ReadSettings;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -24,7 +25,7 @@ import tools.jackson.jr.ob.JSON;
  * An XML element that has been read into memory: either a row, or something inside a row. An
  * attribute is represented as a child element that has only text.
  */
-final class XmlElement {
+final class XmlElement implements Serializable {
   /**
    * The JSON key for an element's own text, used when an element that has attributes or children is
    * written as JSON.
@@ -45,7 +46,7 @@ final class XmlElement {
    *     parent's namespace. As a result, the names stay the same when a producer changes the
    *     namespace of the whole document.
    */
-  record Name(String key, String namespace) {}
+  record Name(String key, String namespace) implements Serializable {}
 
   /**
    * This element's name with the namespace prefix that the file uses, and with a leading underscore
@@ -106,6 +107,16 @@ final class XmlElement {
     return values.size() == 1 && values.get(0).isPlain()
         ? values.get(0).text()
         : JSON.std.asString(tree(values));
+  }
+
+  /** Returns the keys under which {@link #forEachValue} passes this row's values. */
+  List<String> keys(String tag) {
+    List<String> keys = new ArrayList<>();
+    parts.keySet().forEach(name -> keys.add(name.key()));
+    if (!ownText().isEmpty()) {
+      keys.add(unusedKey(tag));
+    }
+    return keys;
   }
 
   boolean isEmpty() {
@@ -183,7 +194,7 @@ final class XmlElement {
     return object;
   }
 
-  private static XmlElement plain(String prefixedKey, String text) {
+  static XmlElement plain(String prefixedKey, String text) {
     XmlElement element = new XmlElement(prefixedKey);
     element.texts.add(text);
     return element;

@@ -34,6 +34,7 @@ final class XmlRecords implements Format.Records {
   private final BoundedXmlParser parser;
   private final XMLStreamReader xml;
   private final XmlColumns untyped;
+  private final @Nullable XmlCarry carry;
   private @Nullable XsdRows typed;
 
   /** The names of the open elements that enclose the parser's position, from the root down. */
@@ -60,7 +61,9 @@ final class XmlRecords implements Format.Records {
     this.builder = builder;
     this.untyped = new XmlColumns(builder);
     try {
-      this.parser = new BoundedXmlParser(file.text(), limits);
+      this.carry =
+          file.settings().xml().carry().isEmpty() ? null : new XmlCarry(file, rowTag, builder);
+      this.parser = new BoundedXmlParser(carry == null ? file.text() : carry.text(), limits);
       this.xml = parser.reader();
     } catch (XMLStreamException e) {
       throw BoundedXmlParser.explain(e, 1, limits);
@@ -86,12 +89,22 @@ final class XmlRecords implements Format.Records {
     } catch (XMLStreamException e) {
       throw BoundedXmlParser.explain(e, line(), limits);
     }
-    if (builder.records() == 0 && firstNonRowElement != null) {
+    if (carry != null) {
+      carry.fields().requireKnownFields();
+    }
+    if (builder.records() == 0 && !hasOnlyParents() && firstNonRowElement != null) {
       throw BadFileException.of(
           "No element is named <%s>, though the file has others, such as <%s>. Correct xml.row_tag."
               .formatted(String.join("/", rowTag.path()), firstNonRowElement));
     }
     return false;
+  }
+
+  private boolean hasOnlyParents() {
+    return carry != null
+        && carry
+            .fields()
+            .acceptWithoutRows("an element <%s> (xml.row_tag)".formatted(rowTag.setting()));
   }
 
   /**
@@ -113,9 +126,12 @@ final class XmlRecords implements Format.Records {
     if (!file.settings().xml().schema().isEmpty()) {
       typed = typed != null ? typed : new XsdRows(name, file, builder);
       typed.put(row, line);
-      return true;
+    } else {
+      untyped.put(row, name, line);
     }
-    untyped.put(row, name, line);
+    if (carry != null) {
+      carry.put(row.keys(name), typed);
+    }
     return true;
   }
 
@@ -124,6 +140,9 @@ final class XmlRecords implements Format.Records {
     namespaces.push(namespaces.getFirst().within(xml));
     if (open.size() > limits.nesting()) {
       throw BadFileException.tooDeep(line(), limits);
+    }
+    if (carry != null) {
+      carry.enter(name, open.size());
     }
     if (open.size() == 1) {
       enterRoot(name);
@@ -177,6 +196,9 @@ final class XmlRecords implements Format.Records {
   private void leave() {
     open.remove(open.size() - 1);
     namespaces.pop();
+    if (carry != null) {
+      carry.leave();
+    }
     if (open.isEmpty()) {
       skippedPaths.clear();
     }
@@ -193,6 +215,13 @@ final class XmlRecords implements Format.Records {
       firstNonRowElement = name;
     }
     root = name;
+  }
+
+  @Override
+  public void close() {
+    if (carry != null) {
+      carry.close();
+    }
   }
 
   private long line() {

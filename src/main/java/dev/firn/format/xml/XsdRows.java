@@ -52,6 +52,7 @@ final class XsdRows {
   private final @Nullable ZoneId timezone;
   private final Map<String, XsdShape.Child> fields;
   private final Map<String, RecordColumn> declared = new LinkedHashMap<>();
+  private final Map<RecordColumn, Optional<XsdShape.Child>> carried = new HashMap<>();
   private final Map<Field, XsdTextReader> readers = new HashMap<>();
 
   XsdRows(String tag, OpenFile file, RecordBuilder builder) {
@@ -144,31 +145,65 @@ final class XsdRows {
     parts.forEach(
         (key, values) -> {
           XsdShape.Child child = fields.get(key);
-          RecordColumn column =
-              child == null ? builder.forKey(key) : requireNonNull(declared.get(key));
-          String text = child == null || isTimestamp(child) ? XmlElement.asText(values) : null;
-          if (text != null
-              && (child == null
-                  || text.isBlank()
-                  || column.isNull(text)
-                  || new ScannedValue().scan(text).kind().isDateTime())) {
-            column.text(text);
-          } else if (text != null) {
-            column.invalid(
-                text,
-                explain(
-                    new SchemaViolation(
-                        "%s is %s and not a timestamp".formatted(key, HoldReason.quote(text)))));
-          }
-          if (child == null || isTimestamp(child)) {
-            return;
-          }
-          try {
-            Optional.ofNullable(convertChild(child, key, values, column)).ifPresent(column::typed);
-          } catch (SchemaViolation violation) {
-            column.invalid(String.valueOf(XmlElement.asText(values)), explain(violation));
-          }
+          put(
+              key,
+              values,
+              child,
+              child == null ? builder.forKey(key) : requireNonNull(declared.get(key)));
         });
+  }
+
+  Set<String> declaredKeys() {
+    return fields.keySet();
+  }
+
+  /**
+   * Adds a field of an enclosing element to the current record. Its column has the type that the
+   * schema declares for the field of the first such element.
+   */
+  void putCarried(String parent, String key, List<XmlElement> values, RecordColumn column) {
+    Optional<XsdShape.Child> child =
+        carried.computeIfAbsent(
+            column,
+            unused -> {
+              Optional<XsdShape.Child> inSchema =
+                  Xsd.of(file.settings().xml().schema())
+                      .shapeOf(parent)
+                      .map(found -> found.children().get(key));
+              inSchema
+                  .filter(found -> !isTimestamp(found))
+                  .map(this::type)
+                  .ifPresent(column::declare);
+              return inSchema;
+            });
+    put(key, values, child.orElse(null), column);
+  }
+
+  /** Puts the values of one key into its column. The child is null if the schema lacks the key. */
+  private void put(
+      String key, List<XmlElement> values, XsdShape.@Nullable Child child, RecordColumn column) {
+    String text = child == null || isTimestamp(child) ? XmlElement.asText(values) : null;
+    if (text != null
+        && (child == null
+            || text.isBlank()
+            || column.isNull(text)
+            || new ScannedValue().scan(text).kind().isDateTime())) {
+      column.text(text);
+    } else if (text != null) {
+      column.invalid(
+          text,
+          explain(
+              new SchemaViolation(
+                  "%s is %s and not a timestamp".formatted(key, HoldReason.quote(text)))));
+    }
+    if (child == null || isTimestamp(child)) {
+      return;
+    }
+    try {
+      Optional.ofNullable(convertChild(child, key, values, column)).ifPresent(column::typed);
+    } catch (SchemaViolation violation) {
+      column.invalid(String.valueOf(XmlElement.asText(values)), explain(violation));
+    }
   }
 
   private static String explain(SchemaViolation violation) {

@@ -3,10 +3,12 @@ package dev.firn.sync.infer;
 import static java.util.Objects.requireNonNull;
 
 import dev.firn.format.FileReport;
+import dev.firn.format.carry.CarriedFields;
 import dev.firn.format.tabular.HeaderDetector;
 import dev.firn.job.ReadSettings;
 import dev.firn.read.InferenceReader;
 import dev.firn.schema.TargetSchema;
+import dev.firn.schema.rules.HoldReason;
 import dev.firn.source.FileStream;
 import dev.firn.source.spi.SourceFile;
 import dev.firn.sync.report.SyncListener;
@@ -14,9 +16,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Reads a stream's files without writing any rows, to infer the columns and types that they need.
@@ -47,6 +49,7 @@ public final class InferencePass {
       SyncListener listener) {
     ReadSettings settings = stream.settings().reading();
     BatchFindings findings = new BatchFindings(start, settings.limits());
+    Map<SourceFile, HoldReason> withoutLists = new LinkedHashMap<>();
     Deque<SourceFile> queue = new ArrayDeque<>(files);
     while (!queue.isEmpty()) {
       List<SourceFile> batch =
@@ -64,16 +67,22 @@ public final class InferencePass {
         unread.forEach(file -> reports.put(file, made.next()));
       }
       findings.add(batch, batch.stream().map(file -> requireNonNull(reports.get(file))).toList());
+      for (SourceFile file : batch) {
+        if (reports.get(file) instanceof FileReport.Read read) {
+          CarriedFields.suspicionIn(read.notes()).ifPresent(why -> withoutLists.put(file, why));
+        }
+      }
     }
-    Set<SourceFile> headerless = findings.filesMissingHeader();
-    if (headerless.isEmpty() || !start.tableColumns().isEmpty()) {
+    Map<SourceFile, HoldReason> held = findings.rows() == 0 ? withoutLists : new LinkedHashMap<>();
+    findings.filesMissingHeader().forEach(file -> held.put(file, HeaderDetector.MISSING_HEADER));
+    if (held.isEmpty() || !start.tableColumns().isEmpty()) {
       return findings;
     }
-    // A file that has no header, although other files do, is held. It must add no columns, so infer
-    // again without it.
-    List<SourceFile> others = files.stream().filter(file -> !headerless.contains(file)).toList();
+    // These files are held because of what the others have or lack, such as a header. They must
+    // neither add columns nor count as empty, so infer again without them.
+    List<SourceFile> others = files.stream().filter(file -> !held.containsKey(file)).toList();
     BatchFindings ofOthers = run(reader, stream, others, start, listener);
-    headerless.forEach(file -> ofOthers.hold(file, HeaderDetector.MISSING_HEADER));
+    held.forEach(ofOthers::hold);
     return ofOthers;
   }
 }
