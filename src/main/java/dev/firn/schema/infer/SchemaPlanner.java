@@ -349,20 +349,13 @@ public final class SchemaPlanner {
         : Optional.of(new ColumnChange.Widen(column.name(), column.type(), promoted));
   }
 
-  /**
-   * Adds a note if a file's columns suggest that a column was renamed, or that the file is in the
-   * wrong folder.
-   */
+  /** Adds a note if a file's columns suggest that it is in the wrong folder. */
   private void noteDrift(List<String> names, String url) {
     Set<String> present = new HashSet<>(names);
     List<String> appeared = names.stream().filter(name -> !known.contains(name)).toList();
     List<String> missing = known.stream().filter(name -> !present.contains(name)).toList();
     int shared = names.size() - appeared.size();
-    if (appeared.size() == 1 && missing.size() == 1 && shared > 0) {
-      driftNotes.add(
-          "column %s may be %s renamed: %s has the new column and lacks the old column"
-              .formatted(appeared.get(0), missing.get(0), url));
-    } else if (appeared.size() > 2 * shared && missing.size() > 2 * shared) {
+    if (appeared.size() > 2 * shared && missing.size() > 2 * shared) {
       driftNotes.add(
           "%s has little in common with the stream's other files; does it belong in another folder?"
               .formatted(url));

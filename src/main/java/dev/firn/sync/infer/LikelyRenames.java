@@ -6,7 +6,6 @@ import dev.firn.job.StreamSettings;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.infer.ColumnFindings;
 import dev.firn.schema.infer.FileFindings;
-import dev.firn.schema.infer.SchemaPlanner;
 import dev.firn.schema.names.Header;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.SuggestedSetting;
@@ -88,10 +87,11 @@ final class LikelyRenames {
       layout.files.add(file);
       layout.rows += read.rows() / read.findings().parts().size();
       layout.isSparse |= !Collections.disjoint(read.formats(), SPARSE_FORMATS);
-      if (isNew && columns.stream().anyMatch(column -> target.position(column.name()) < 0)) {
-        SchemaPlanner alone = new SchemaPlanner(target);
-        alone.add(part, file.url());
-        alone.changes().forEach(column -> layout.types.putIfAbsent(column.name(), column.type()));
+      for (ColumnFindings column : columns) {
+        if (isNew && target.position(column.name()) < 0 && column.valueCount() > 0) {
+          layout.types.putIfAbsent(column.name(), column.likelyType(target.rules()));
+          layout.values.merge(column.name(), column.valueCount(), Long::sum);
+        }
       }
     }
   }
