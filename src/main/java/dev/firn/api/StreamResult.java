@@ -42,6 +42,14 @@ public final class StreamResult {
     return Collections.unmodifiableMap(reasons);
   }
 
+  /**
+   * Returns how many rows fail each check, in the files that this sync loaded or held. A check
+   * without failures is left out.
+   */
+  public Map<String, Long> failedChecks() {
+    return Collections.unmodifiableMap(summary.failedChecks());
+  }
+
   /** Returns why the stream stopped early, or empty if it did not. */
   public Optional<String> error() {
     return Optional.ofNullable(summary.failure()).map(Failure::getMessage);

@@ -14,6 +14,12 @@ final class ChecksSection {
     Section checks = stream.section("checks");
     Map<String, String> conditions = new LinkedHashMap<>();
     checks.keys().forEach(name -> checks.text(name).ifPresent(sql -> conditions.put(name, sql)));
+    if (!stream.list("unique").isEmpty()
+        && stream.text("mode").filter("history"::equalsIgnoreCase).isPresent()) {
+      throw stream.problem(
+          "unique",
+          "cannot be used with mode: history, whose table has a row for each version of a key. Remove it, or use mode: upsert.");
+    }
     return new RowChecks(
         conditions,
         stream

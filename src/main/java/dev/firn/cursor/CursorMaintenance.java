@@ -211,7 +211,10 @@ public final class CursorMaintenance {
     if (entry instanceof Entry.Refreshed refresh) {
       refreshes.merge(table, refresh.batch(), ObjectUtils::max);
     }
-    return !(entry instanceof Entry.Loaded load
-        && load.batch().isBefore(refreshes.getOrDefault(table, Instant.MIN)));
+    Instant batch =
+        entry instanceof Entry.Loaded load
+            ? load.batch()
+            : entry instanceof Entry.Checked checked ? checked.batch() : null;
+    return batch == null || !batch.isBefore(refreshes.getOrDefault(table, Instant.MIN));
   }
 }

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -105,6 +106,9 @@ final class CursorRows {
       SourceFile file = duplicate.file();
       setFile(row, file.url(), file.version(), file.size(), file.modified());
       setState(row, "duplicate", null, DetailsJson.ofOriginal(duplicate));
+    } else if (entry instanceof Entry.Checked checked) {
+      setFile(row, checked.url(), checked.version(), null, null);
+      setState(row, "checked", checked.batch(), JSON.std.asString(checked.failedRows()));
     } else if (entry instanceof Entry.Manifest manifest) {
       SourceFile file = manifest.file();
       setFile(row, file.url(), file.version(), file.size(), file.modified());
@@ -226,6 +230,7 @@ final class CursorRows {
               new Entry.Delivered(
                   DetailsJson.parseDelivery(text(row, "details")), time(row, BATCH));
           case "duplicate" -> DetailsJson.parseDuplicate(readFile(row), text(row, "details"));
+          case "checked" -> readChecked(row);
           case "manifest" -> new Entry.Manifest(readFile(row), text(row, "details"));
           case "cleared" -> new Entry.StreamChecked(text(row, "details"));
           case "types" -> new Entry.HiddenTypes(ColumnsJson.parseTypes(text(row, "details")));
@@ -271,6 +276,18 @@ final class CursorRows {
 
   private static Entry.Undone readUndone(Record row) {
     return DetailsJson.parseUndone(readLoad(row), text(row, "details"));
+  }
+
+  private static Entry readChecked(Record row) {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    JSON.std
+        .mapFrom(text(row, "details"))
+        .forEach((check, rows) -> counts.put(check, ((Number) rows).longValue()));
+    return new Entry.Checked(
+        text(row, FILE),
+        text(row, "version"),
+        row.getField(BATCH) == null ? null : time(row, BATCH),
+        counts);
   }
 
   static TableKey tableKey(Record row) {

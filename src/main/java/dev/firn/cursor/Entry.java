@@ -3,6 +3,7 @@ package dev.firn.cursor;
 import dev.firn.cursor.settings.LoadSettings;
 import dev.firn.schema.ObservedConventions;
 import dev.firn.schema.names.Header;
+import dev.firn.schema.rules.FailedChecks;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.source.delivery.DeliveryRecord;
 import dev.firn.source.spi.SourceFile;
@@ -256,6 +257,19 @@ public sealed interface Entry {
     public Held {
       fingerprint = fingerprint.withDeliveryOf(file);
       file = file.asListed();
+    }
+  }
+
+  /**
+   * Records how many rows of a file version fail each check.
+   *
+   * @param batch the time of the batch that loads the file, without whose commit the entry does not
+   *     count. Null for a held or empty file, whose own entry is recorded at the same time
+   */
+  record Checked(String url, String version, @Nullable Instant batch, Map<String, Long> failedRows)
+      implements Entry {
+    public static Checked of(SourceFile file, @Nullable Instant batch, FailedChecks failed) {
+      return new Checked(file.url(), file.version(), batch, failed.counts());
     }
   }
 

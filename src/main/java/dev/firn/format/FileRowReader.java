@@ -241,6 +241,11 @@ public final class FileRowReader implements AutoCloseable {
     return lineShift + requireNonNull(entry).builder().line();
   }
 
+  /** Returns the {@link #line} as it is counted in the bytes that this reader was given. */
+  public long lineInSlice() {
+    return line() - lineShift;
+  }
+
   /** Returns the path of the most recent row's entry, or null if the file is not an archive. */
   public @Nullable String entryName() {
     return requireNonNull(entry).name();

@@ -7,6 +7,7 @@ import dev.firn.source.spi.SourceFile;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *     or null unless the state is {@code LOADED} or {@code REPLACED}, or one load was removed
  * @param holdReason why the file was held, or null unless the state is {@code HELD}
  * @param delivery the delivery that the file was loaded with, or null
+ * @param failedChecks the number of rows that fail each check
  */
 public record FileEvent(
     String table,
@@ -31,7 +33,27 @@ public record FileEvent(
     Instant time,
     @Nullable Instant batch,
     @Nullable HoldReason holdReason,
-    @Nullable String delivery) {
+    @Nullable String delivery,
+    Map<String, Long> failedChecks) {
+  FileEvent(
+      String table,
+      String file,
+      String version,
+      @Nullable Long size,
+      State state,
+      long rows,
+      Instant time,
+      @Nullable Instant batch,
+      @Nullable HoldReason holdReason,
+      @Nullable String delivery) {
+    this(table, file, version, size, state, rows, time, batch, holdReason, delivery, Map.of());
+  }
+
+  FileEvent withFailedChecks(Map<String, Long> counts) {
+    return new FileEvent(
+        table, file, version, size, state, rows, time, batch, holdReason, delivery, counts);
+  }
+
   /**
    * What happened to the file. The order matters: if one commit records two events for a file, the
    * state that is declared later here counts as the file's latest event.

@@ -2,10 +2,13 @@ package dev.firn.inspect;
 
 import dev.firn.catalog.CatalogNamespace;
 import dev.firn.cursor.CursorTable;
+import dev.firn.cursor.Entry;
+import dev.firn.cursor.RecordedEntry;
 import dev.firn.cursor.TableKey;
 import dev.firn.source.FilePattern;
 import dev.firn.write.commit.PinnedTable;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,29 +39,62 @@ public record FileEvents(
     // are not shown for a new table of the same name.
     Map<String, TableKey> current = new HashMap<>();
     Map<Object, FileEvent> events = new HashMap<>();
-    new CursorTable(namespace)
-        .forEach(
-            since,
-            (owner, recorded) ->
-                FileEvent.of(owner.name(), recorded)
-                    .filter(event -> tables.isEmpty() || tables.contains(event.table()))
-                    .filter(
-                        event -> files.map(pattern -> pattern.matches(event.file())).orElse(true))
-                    .filter(
-                        event ->
-                            current
-                                .computeIfAbsent(
-                                    owner.name(),
-                                    name -> TableKey.of(name, PinnedTable.take(namespace, name)))
-                                .owns(owner))
-                    .ifPresent(
-                        event ->
-                            events.merge(
-                                identity(event), event, BinaryOperator.maxBy(FileEvent.ORDER))));
+    CheckCounts checks = new CheckCounts();
+    CursorTable cursor = new CursorTable(namespace);
+    cursor.forEach(
+        since,
+        (owner, recorded) -> {
+          checks.add(owner, recorded);
+          FileEvent.of(owner.name(), recorded)
+              .filter(event -> tables.isEmpty() || tables.contains(event.table()))
+              .filter(event -> files.map(pattern -> pattern.matches(event.file())).orElse(true))
+              .filter(
+                  event ->
+                      current
+                          .computeIfAbsent(
+                              owner.name(),
+                              name -> TableKey.of(name, PinnedTable.take(namespace, name)))
+                          .owns(owner))
+              .ifPresent(
+                  event ->
+                      events.merge(identity(event), event, BinaryOperator.maxBy(FileEvent.ORDER)));
+        });
+    // A load's counts are recorded before its commit, and after a crash long before the load
+    // itself.
+    events.values().stream()
+        .filter(event -> event.state() == FileEvent.State.LOADED)
+        .map(FileEvent::batch)
+        .filter(batch -> batch != null && batch.isBefore(since))
+        .min(Comparator.naturalOrder())
+        .ifPresent(earliest -> cursor.forEach(earliest, checks::add));
     return events.values().stream()
         .filter(event -> states.isEmpty() || states.contains(event.state()))
         .sorted(FileEvent.ORDER)
+        .map(checks::addTo)
         .toList();
+  }
+
+  /** The counts of failed checks, by the file version and the time of its batch or its event. */
+  private static final class CheckCounts {
+    private final Map<List<Object>, Map<String, Long>> counts = new HashMap<>();
+
+    void add(TableKey table, RecordedEntry recorded) {
+      if (recorded.entry() instanceof Entry.Checked checked) {
+        Instant time = Objects.requireNonNullElse(checked.batch(), recorded.recordedAt());
+        counts.put(
+            List.of(table.name(), checked.url(), checked.version(), time), checked.failedRows());
+      }
+    }
+
+    FileEvent addTo(FileEvent event) {
+      Instant time =
+          event.state() == FileEvent.State.LOADED
+              ? Objects.requireNonNull(event.batch())
+              : event.time();
+      return event.withFailedChecks(
+          counts.getOrDefault(
+              List.of(event.table(), event.file(), event.version(), time), Map.of()));
+    }
   }
 
   /**

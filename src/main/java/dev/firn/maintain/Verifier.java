@@ -20,6 +20,7 @@ import dev.firn.write.commit.PinnedTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,6 +49,7 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
    *     unfinished or was committed during the verification
    * @param keys the result of checking that the upsert key is unique, or null unless all the
    *     table's streams upsert with the same key
+   * @param unique the result of checking each unique setting of the table's streams
    */
   public record Result(
       String stream,
@@ -57,10 +59,17 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
       long rows,
       List<Difference> differences,
       TableRowOperations.@Nullable KeyViolations keys,
+      List<TableRowOperations.KeyViolations> unique,
       List<String> notes,
       @Nullable Failure failure) {
+    /** Returns the number of values that several rows share, although unique forbids it. */
+    public long repeatedUniqueValues() {
+      return unique.stream().mapToLong(TableRowOperations.KeyViolations::repeated).sum();
+    }
+
     public boolean differs() {
       return !differences.isEmpty()
+          || repeatedUniqueValues() > 0
           || (keys != null && keys.repeated() + keys.rowsWithoutKey() > 0);
     }
   }
@@ -103,6 +112,7 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
               0,
               List.of(),
               null,
+              List.of(),
               List.of(),
               namespace.explain(e)));
     }
@@ -149,6 +159,7 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
         comparison.rows,
         comparison.differences,
         checkKey(streams, pinned),
+        checkUnique(streams, pinned),
         comparison.notes(pinned),
         // Row counts do not reveal every effect of a rollback, such as a column that is now null.
         rollback
@@ -178,12 +189,30 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
             .anyMatch(each -> each.upsert() == null || !each.key().equals(settings.key()))) {
       return null;
     }
+    return checkColumns(pinned, settings, "key", settings.key());
+  }
+
+  private List<TableRowOperations.KeyViolations> checkUnique(
+      List<FileStream> streams, PinnedTable pinned) {
+    Map<List<String>, TableRowOperations.KeyViolations> byColumns = new LinkedHashMap<>();
+    for (FileStream stream : streams) {
+      List<String> unique = stream.settings().reading().values().projection().checks().unique();
+      if (!unique.isEmpty()) {
+        byColumns.computeIfAbsent(
+            unique, names -> checkColumns(pinned, stream.settings(), "unique", names));
+      }
+    }
+    return List.copyOf(byColumns.values());
+  }
+
+  private TableRowOperations.KeyViolations checkColumns(
+      PinnedTable pinned, StreamSettings settings, String setting, List<String> names) {
     TargetSchema target =
         new TargetSchema(
             pinned.schema().columns(), HeaderMapping.NONE, settings.reading().values());
     return rows.checkKey(
         pinned,
-        settings.key().stream()
+        names.stream()
             .map(
                 name ->
                     target
@@ -191,8 +220,8 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
                         .orElseThrow(
                             () ->
                                 Failure.userError(
-                                    "The key setting names the column %s, which the table %s lacks. Correct the key setting, or sync first."
-                                        .formatted(name, pinned.name())))
+                                    "The %1$s setting names the column %2$s, which the table %3$s lacks. Correct the %1$s setting, or sync first."
+                                        .formatted(setting, name, pinned.name())))
                         .name())
             .toList());
   }

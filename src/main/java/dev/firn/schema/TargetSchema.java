@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
@@ -147,19 +148,27 @@ public final class TargetSchema implements Serializable {
         tableColumns, headerMapping, other, inputs, types(), conventions, frozen, limits);
   }
 
-  /** Returns the schema as it would be if these columns were added to the table. */
-  public TargetSchema withAddedColumns(List<ColumnChange> additions) {
-    List<NestedField> all = new ArrayList<>(tableColumns);
-    AtomicInteger ids = new AtomicInteger(FIRST_HIDDEN_ID / 2);
-    for (ColumnChange column : additions) {
-      all.add(
-          NestedField.optional(
-              ids.incrementAndGet(),
-              column.name(),
-              TypeUtil.assignFreshIds(column.type(), ids::incrementAndGet)));
+  /** Returns the schema as it would be if these columns of the table were added or widened. */
+  public TargetSchema withAddedColumns(List<ColumnChange> changes) {
+    Map<String, NestedField> all = new LinkedHashMap<>();
+    tableColumns.forEach(column -> all.put(column.name(), column));
+    AtomicInteger ids = unusedIds();
+    for (ColumnChange change : changes) {
+      Type type = TypeUtil.assignFreshIds(change.type(), ids::incrementAndGet);
+      all.merge(
+          change.name(),
+          NestedField.optional(ids.incrementAndGet(), change.name(), type),
+          (old, added) -> NestedField.from(old).ofType(type).build());
     }
     return new TargetSchema(
-        all, headerMapping, rules, inputs, types(), conventions, frozen, limits);
+        List.copyOf(all.values()),
+        headerMapping,
+        rules,
+        inputs,
+        types(),
+        conventions,
+        frozen,
+        limits);
   }
 
   /** Returns the schema as it would be if these columns, which may be hidden, had these types. */
@@ -167,7 +176,7 @@ public final class TargetSchema implements Serializable {
     Map<String, Type> hiddenTypes = types();
     hiddenTypes.putAll(wider);
     List<NestedField> changed = new ArrayList<>();
-    AtomicInteger ids = new AtomicInteger(FIRST_HIDDEN_ID / 2);
+    AtomicInteger ids = unusedIds();
     for (NestedField column : tableColumns) {
       Type type = columns.contains(column) ? wider.get(ColumnNames.clean(column.name())) : null;
       changed.add(
@@ -179,6 +188,12 @@ public final class TargetSchema implements Serializable {
     }
     return new TargetSchema(
         changed, headerMapping, rules, inputs, hiddenTypes, conventions, frozen, limits);
+  }
+
+  /** Returns a counter for field ids that the table has never assigned, and this schema lacks. */
+  private AtomicInteger unusedIds() {
+    return new AtomicInteger(
+        Math.max(FIRST_HIDDEN_ID / 2, new Schema(tableColumns).highestFieldId()));
   }
 
   /**

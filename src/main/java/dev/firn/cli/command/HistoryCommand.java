@@ -9,6 +9,7 @@ import dev.firn.inspect.FileEvent;
 import dev.firn.inspect.FileEvents;
 import dev.firn.job.Job;
 import dev.firn.job.SourceSettings;
+import dev.firn.schema.rules.FailedChecks;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.source.FilePattern;
 import dev.firn.source.Streams;
@@ -16,6 +17,7 @@ import dev.firn.util.Words;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +27,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -151,7 +152,9 @@ public final class HistoryCommand extends JobFileCommand {
         "column",
         reason.map(HoldReason::column).orElse(null),
         "delivery",
-        event.delivery());
+        event.delivery(),
+        "failed_checks",
+        event.failedChecks());
   }
 
   private void print(List<FileEvent> events, String namespace) {
@@ -162,21 +165,30 @@ public final class HistoryCommand extends JobFileCommand {
       return;
     }
     TextTable table = new TextTable().text("time", "table", "file", "state").numbers("rows");
+    boolean checks = events.stream().anyMatch(event -> !event.failedChecks().isEmpty());
+    if (checks) {
+      table.text("failed checks");
+    }
     boolean errors = events.stream().anyMatch(event -> event.holdReason() != null);
     if (errors) {
       table.text("error");
     }
     for (FileEvent event : events.subList(Math.max(0, events.size() - MAX_SHOWN), events.size())) {
-      table.row(
-          Stream.of(
+      List<Object> cells =
+          new ArrayList<>(
+              List.of(
                   TIME.format(event.shownTime()),
                   event.table(),
                   event.file(),
                   event.state(),
-                  event.rows(),
-                  error(event.holdReason()))
-              .limit(errors ? 6 : 5)
-              .toArray());
+                  event.rows()));
+      if (checks) {
+        cells.add(FailedChecks.describe(event.failedChecks()));
+      }
+      if (errors) {
+        cells.add(error(event.holdReason()));
+      }
+      table.row(cells.toArray());
     }
     table.print(console);
     if (events.size() > MAX_SHOWN) {

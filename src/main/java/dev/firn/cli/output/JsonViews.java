@@ -157,6 +157,8 @@ public final class JsonViews {
         stream.bytes(),
         "writer",
         stream.writer(),
+        "failed_checks",
+        stream.failedChecks(),
         "notes",
         stream.notes(),
         "held",

@@ -97,22 +97,36 @@ public record VerifyView(Verifier.Result counts, ValueVerifier.@Nullable Result 
   public Map<String, Object> json() {
     Optional<TableRowOperations.KeyViolations> keys = Optional.ofNullable(counts.keys());
     return JsonViews.object(
-        "stream", counts.stream(),
-        "table", counts.table(),
-        "ok", isOk(),
-        "values_compared", values != null,
-        "files", files(),
-        "files_not_compared", filesNotCompared(),
-        "rows", rows(),
-        "differences", differingFiles().stream().map(this::json).toList(),
+        "stream",
+        counts.stream(),
+        "table",
+        counts.table(),
+        "ok",
+        isOk(),
+        "values_compared",
+        values != null,
+        "files",
+        files(),
+        "files_not_compared",
+        filesNotCompared(),
+        "rows",
+        rows(),
+        "differences",
+        differingFiles().stream().map(this::json).toList(),
         "not_compared",
-            notCompared().entrySet().stream()
-                .map(file -> JsonViews.object("file", file.getKey(), "reason", file.getValue()))
-                .toList(),
-        "repeated_keys", keys.map(TableRowOperations.KeyViolations::repeated).orElse(null),
-        "rows_without_key", keys.map(TableRowOperations.KeyViolations::rowsWithoutKey).orElse(null),
-        "notes", notes(),
-        "error", JsonViews.message(counts.failure()));
+        notCompared().entrySet().stream()
+            .map(file -> JsonViews.object("file", file.getKey(), "reason", file.getValue()))
+            .toList(),
+        "repeated_keys",
+        keys.map(TableRowOperations.KeyViolations::repeated).orElse(null),
+        "rows_without_key",
+        keys.map(TableRowOperations.KeyViolations::rowsWithoutKey).orElse(null),
+        "repeated_unique_values",
+        counts.unique().isEmpty() ? null : Long.valueOf(counts.repeatedUniqueValues()),
+        "notes",
+        notes(),
+        "error",
+        JsonViews.message(counts.failure()));
   }
 
   private Map<String, Object> json(Verifier.Difference file) {
@@ -202,6 +216,15 @@ public record VerifyView(Verifier.Result counts, ValueVerifier.@Nullable Result 
                   keys.example().map(", such as %s"::formatted).orElse(""),
                   Words.count(keys.rowsWithoutKey(), "row")));
     }
+    counts.unique().stream()
+        .filter(values -> values.repeated() > 0)
+        .forEach(
+            values ->
+                lines.add(
+                    "%s of unique with more than one row, such as %s. Unload or replace one of the files that have them"
+                        .formatted(
+                            Words.count(values.repeated(), "value"),
+                            values.example().orElseThrow())));
     lines.addAll(notes());
     return lines;
   }

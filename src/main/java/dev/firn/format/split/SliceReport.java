@@ -5,6 +5,7 @@ import dev.firn.format.tabular.NonDataRowDetector;
 import dev.firn.format.text.CharsetDetectingReader;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.infer.SliceFindingsMerger;
+import dev.firn.schema.rules.FailedChecks;
 import dev.firn.source.spi.SourceFile;
 import java.io.Serializable;
 import java.util.List;
@@ -81,6 +82,7 @@ public record SliceReport(
 
   private static Optional<FileReport> addUp(List<SliceReport> slices, ReadSettings settings) {
     SliceFindingsMerger merger = new SliceFindingsMerger();
+    FailedChecks failed = FailedChecks.NONE;
     long linesBefore = 0;
     for (SliceReport slice : slices) {
       if (!(slice.report instanceof FileReport.Read read)) {
@@ -89,6 +91,7 @@ public record SliceReport(
       if (read.records() > 0) {
         merger.add(read.findings(), linesBefore - slice.prefixLines);
       }
+      failed = failed.followedBy(read.failedChecks(), linesBefore - slice.prefixLines);
       linesBefore += slice.lines;
     }
     List<FileReport.Read> reads =
@@ -96,6 +99,7 @@ public record SliceReport(
     if (reads.stream().map(SliceReport::hasEncodingNote).distinct().count() > 1) {
       return Optional.empty();
     }
+    FailedChecks ofFile = failed;
     return merger
         .merged()
         .filter(whole -> whole.columns().count() <= settings.limits().columns())
@@ -107,7 +111,8 @@ public record SliceReport(
                     reads.stream().mapToLong(FileReport.Read::records).sum(),
                     reads.stream().allMatch(FileReport.Read::complete),
                     whole,
-                    notes(reads)));
+                    notes(reads),
+                    ofFile));
   }
 
   private static boolean hasEncodingNote(FileReport.Read read) {

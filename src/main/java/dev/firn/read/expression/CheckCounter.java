@@ -39,7 +39,8 @@ public final class CheckCounter {
         if (counts[i]++ == 0) {
           firstFailures.put(
               check.name(),
-              new FailedChecks.Failures(1, file.line(), file.entryName(), describe(check, row)));
+              new FailedChecks.Failures(
+                  1, file.lineInSlice(), file.entryName(), describe(check, row)));
         }
         names = names.isEmpty() ? new ArrayList<>() : names;
         names.add(check.name());

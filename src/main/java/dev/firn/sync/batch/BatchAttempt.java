@@ -170,6 +170,11 @@ final class BatchAttempt implements TableRowOperations.CommitHooks {
       entries.addAll(replacements.intents(result().entries(), id));
       stats.addUnconfirmed(new UnconfirmedCommit(result(), id, pinned.head()));
     }
+    // Dropped rows leave no trace either. The counts matter only if the batch is committed.
+    result()
+        .failedChecks()
+        .forEach(
+            (file, failed) -> entries.add(Entry.Checked.of(file, batch.stamp().time(), failed)));
     intents.record(entries);
     reporter.finished(SyncListener.Step.ANNOUNCE);
   }
@@ -197,6 +202,7 @@ final class BatchAttempt implements TableRowOperations.CommitHooks {
     if (snapshot != null) {
       index.setRecoveredUpTo(snapshot);
     }
+    stats.addFailedChecks(findings.failedChecks(emptyFiles()));
     stats.addEmpty(emptyFiles());
     earlier.removeVoidTombstones();
     return batch.stamp().time();

@@ -19,6 +19,7 @@ import dev.firn.schema.infer.SchemaPlanner;
 import dev.firn.schema.infer.WideningPlan;
 import dev.firn.schema.names.ColumnNames;
 import dev.firn.schema.names.Header;
+import dev.firn.schema.rules.FailedChecks;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.source.FileStream;
 import dev.firn.source.spi.SourceFile;
@@ -27,6 +28,8 @@ import dev.firn.util.FileTally;
 import dev.firn.util.Words;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -58,6 +61,10 @@ public final class BatchFindings {
   private final List<FileFindings> loadable = new ArrayList<>();
 
   private @Nullable MismatchDecisions decisions;
+
+  /** The failed checks of the files that they hold or leave without rows. */
+  private final Map<SourceFile, FailedChecks> failedChecks = new HashMap<>();
+
   private final List<SourceFile> empty = new ArrayList<>();
   private final List<SourceFile> changed = new ArrayList<>();
   private final Set<String> formats = new TreeSet<>();
@@ -103,10 +110,12 @@ public final class BatchFindings {
       SourceFile file = files.get(i);
       if (reports.get(i) instanceof FileReport.Bad bad) {
         held.put(file, bad.holdReason());
+        failedChecks.put(file, bad.failedChecks());
       } else if (!(reports.get(i) instanceof FileReport.Read read)) {
         changed.add(file);
       } else if (read.rows() == 0) {
         empty.add(file);
+        failedChecks.put(file, read.failedChecks());
       } else {
         readable.put(file, read);
         renames.add(file, read);
@@ -330,7 +339,8 @@ public final class BatchFindings {
   public List<Entry> entries(CursorIndex index, SettingsFingerprint fingerprint) {
     List<Entry> entries = new ArrayList<>();
     empty.forEach(file -> entries.add(new Entry.Empty(file, fingerprint)));
-    held().forEach((file, reason) -> entries.add(new Entry.Held(file, reason, fingerprint)));
+    entries.addAll(checked(empty));
+    entries.addAll(holds(fingerprint));
     Map<Header, String> learnt = draft.headerMapping().since(index.headerMapping());
     if (!learnt.isEmpty()) {
       entries.add(new Entry.HeaderColumns(learnt));
@@ -341,6 +351,39 @@ public final class BatchFindings {
       entries.add(new Entry.HiddenTypes(hidden));
     }
     return entries;
+  }
+
+  /** Returns the cursor entries of the held files. */
+  public List<Entry> holds(SettingsFingerprint fingerprint) {
+    List<Entry> entries = new ArrayList<>(checked(held.keySet()));
+    held().forEach((file, reason) -> entries.add(new Entry.Held(file, reason, fingerprint)));
+    return entries;
+  }
+
+  private List<Entry.Checked> checked(Collection<SourceFile> files) {
+    return failedChecks(files).entrySet().stream()
+        .map(file -> Entry.Checked.of(file.getKey(), null, file.getValue()))
+        .toList();
+  }
+
+  /** Returns the failed checks of those of these held or empty files that have any. */
+  public Map<SourceFile, FailedChecks> failedChecks(Collection<SourceFile> files) {
+    Map<SourceFile, FailedChecks> found = new LinkedHashMap<>();
+    files.forEach(file -> found.put(file, failedChecks.getOrDefault(file, FailedChecks.NONE)));
+    found.values().removeIf(FailedChecks::isEmpty);
+    return found;
+  }
+
+  /** Returns whether a column, which may be hidden, must be added or widened. */
+  public boolean changesSchema() {
+    return !draft.changes().isEmpty() || !widenings().isEmpty();
+  }
+
+  /** Returns the files that could not be written under the schema that they were read against. */
+  public Set<SourceFile> needingChanges() {
+    Set<SourceFile> files = new HashSet<>(incomplete.keySet());
+    files.addAll(mismatches.keySet());
+    return files;
   }
 
   /**

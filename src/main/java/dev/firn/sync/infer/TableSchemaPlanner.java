@@ -8,11 +8,13 @@ import dev.firn.job.TableLayout;
 import dev.firn.read.expression.RowExpressions;
 import dev.firn.schema.ColumnChange;
 import dev.firn.schema.HeaderMapping;
+import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.infer.SchemaPlanner;
 import dev.firn.schema.names.ColumnNames;
 import dev.firn.schema.rules.ColumnProjection;
 import dev.firn.schema.rules.HoldReason;
+import dev.firn.schema.rules.RowChecks;
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.TypeNames;
 import dev.firn.util.Words;
@@ -143,6 +145,35 @@ public final class TableSchemaPlanner {
     return dependents;
   }
 
+  /**
+   * Returns the schema as it would be if the table were changed for these findings, and each column
+   * got the best of its wider types.
+   *
+   * @param frozen the columns that cannot be widened
+   */
+  public TargetSchema afterChanges(BatchFindings findings, Map<String, HoldReason> frozen) {
+    SchemaPlanner draft = findings.draft();
+    TargetSchema changed =
+        draft
+            .target()
+            .withHeaderMapping(draft.headerMapping())
+            .withAddedColumns(withoutHidden(draft.target(), draft.changes()))
+            .withWidenedColumns(hiddenTypes(draft.target(), draft.changes()));
+    Map<String, Type> wider = new HashMap<>();
+    findings.widenings().forEach((name, types) -> wider.put(name, types.get(0)));
+    Map<String, HoldReason> allFrozen = new HashMap<>(frozen);
+    findings
+        .toRescue()
+        .forEach(
+            name ->
+                allFrozen.put(
+                    name, HoldReason.of("No wider type holds its values. Fix the file.")));
+    return changed
+        .withWidenedColumns(wider)
+        .withAddedColumns(List.copyOf(ColumnChange.Widen.of(dependentColumns(changed, wider))))
+        .withConventionsAndFrozen(draft.conventions(), allFrozen);
+  }
+
   /** Throws if an entry of drop_columns looks like a typo. Called before the table is created. */
   public void requireNoDropColumnsTypo(SchemaPlanner draft) {
     DropColumnsCheck.requireSpelledRight(withoutTable(draft.headerMapping()), expressions.inputs());
@@ -153,7 +184,8 @@ public final class TableSchemaPlanner {
    * these columns exists.
    */
   public TargetSchema withColumns(List<ColumnChange> columns, SchemaPlanner draft) {
-    return target(Tables.schema(columns, rules).columns(), draft);
+    return target(Tables.schema(columns, rules).columns(), draft)
+        .withConventionsAndFrozen(draft.conventions(), Map.of());
   }
 
   private TargetSchema target(List<NestedField> tableColumns, SchemaPlanner draft) {
@@ -203,9 +235,21 @@ public final class TableSchemaPlanner {
     if (!projection.computed().isEmpty()) {
       wanted.putAll(expressions.types(spark.get(), target));
     }
+    if (projection.checks().has(RowChecks.OnFailure.FLAG)) {
+      wanted.put(
+          MetadataColumns.FAILED_CHECKS, MetadataColumns.type(MetadataColumns.FAILED_CHECKS));
+    }
     projection.required().stream()
         .filter(name -> !isOnlyUsedByOrderBy(name, target))
         .forEach(name -> wanted.putIfAbsent(name, typeWhileEmpty(name, target)));
+    for (String name : projection.checks().unique()) {
+      Type type = target.tableColumn(name).map(NestedField::type).orElse(wanted.get(name));
+      if (type != null && !type.isPrimitiveType()) {
+        throw Failure.userError(
+            "The unique setting names the column %s, whose type %s cannot be compared. Derive a simple column from it with the computed setting, and name that column instead."
+                .formatted(name, TypeNames.of(type)));
+      }
+    }
     List<ColumnChange> additions = new ArrayList<>();
     wanted.forEach(
         (name, type) -> {

@@ -6,6 +6,7 @@ import dev.firn.source.WaitingFiles;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param filesListed the number of files in scope that the run examined, whether or not they were
  *     loaded earlier
  * @param writer "firn" or "iceberg", for the writer of the last batch; null if no rows were written
+ * @param failedChecks the number of rows that fail each check, in the files that the run loaded or
+ *     held
  * @param held every file that is still held, by URL, including those of earlier runs
  * @param filesNewlyHeld the number of held files whose version no earlier run had held
  * @param newestFile the modification time of the newest file in scope
@@ -37,6 +40,7 @@ public record StreamSummary(
     long rows,
     long bytes,
     @Nullable String writer,
+    Map<String, Long> failedChecks,
     List<String> notes,
     SortedMap<String, HoldReason> held,
     long filesNewlyHeld,
@@ -79,6 +83,7 @@ public record StreamSummary(
         0,
         0,
         null,
+        Map.of(),
         List.of(),
         held,
         0,

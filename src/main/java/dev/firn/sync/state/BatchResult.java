@@ -2,10 +2,12 @@ package dev.firn.sync.state;
 
 import dev.firn.cursor.Entry;
 import dev.firn.format.FileReport;
+import dev.firn.schema.rules.FailedChecks;
 import dev.firn.source.spi.SourceFile;
 import dev.firn.sync.report.RewriteAdvice;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -15,21 +17,29 @@ import java.util.function.Predicate;
  *
  * @param entries a cursor entry for each file that has rows, or whose earlier rows are removed
  * @param notes pairs of a note and the URL of the file that it is about
+ * @param failedChecks the failed checks of those files that have any
  */
-public record BatchResult(List<Entry.Loaded> entries, List<Map.Entry<String, String>> notes) {
+public record BatchResult(
+    List<Entry.Loaded> entries,
+    List<Map.Entry<String, String>> notes,
+    Map<SourceFile, FailedChecks> failedChecks) {
   public static BatchResult of(
       List<SourceFile> files,
       List<FileReport> reports,
       Instant batch,
       RowReplacements replacements,
       Predicate<String> appendedBefore) {
-    BatchResult result = new BatchResult(new ArrayList<>(), new ArrayList<>());
+    BatchResult result =
+        new BatchResult(new ArrayList<>(), new ArrayList<>(), new LinkedHashMap<>());
     for (int i = 0; i < files.size(); i++) {
       String url = files.get(i).url();
       if (reports.get(i) instanceof FileReport.Read read
           && (read.rows() > 0 || replacements.needsCommit(url))) {
         result.entries.add(new Entry.Loaded(files.get(i), read.rows(), batch));
         read.notes().forEach(note -> result.note(note, url));
+        if (!read.failedChecks().isEmpty()) {
+          result.failedChecks.put(files.get(i), read.failedChecks());
+        }
         if (replacements.replaces(url)) {
           result.note(
               read.rows() > 0

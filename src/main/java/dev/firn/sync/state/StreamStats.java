@@ -6,10 +6,12 @@ import dev.firn.catalog.CatalogNamespace;
 import dev.firn.cursor.CursorIndex;
 import dev.firn.cursor.Entry;
 import dev.firn.diagnostics.Failure;
+import dev.firn.schema.rules.FailedChecks;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.source.FileStream;
 import dev.firn.source.WaitingFiles;
 import dev.firn.source.spi.SourceFile;
+import dev.firn.sync.report.CheckTally;
 import dev.firn.sync.report.FileNotes;
 import dev.firn.sync.report.PendingSummary;
 import dev.firn.sync.report.StreamSummary;
@@ -23,6 +25,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -36,6 +39,7 @@ public final class StreamStats {
   private final Set<String> notes = new LinkedHashSet<>();
   private final FileNotes fileNotes = new FileNotes();
 
+  private final CheckTally failedChecks = new CheckTally();
   private final List<UnconfirmedCommit> unconfirmed = new ArrayList<>();
   private final Set<String> newlyHeld = new HashSet<>();
   private final Instant start = Instant.now();
@@ -109,6 +113,11 @@ public final class StreamStats {
         .ifPresent(
             wait -> longestWait = Optional.of(ObjectUtils.max(wait, longestWait.orElse(wait))));
     result.notes().forEach(note -> fileNotes.add(note.getKey(), note.getValue()));
+    addFailedChecks(result.failedChecks());
+  }
+
+  public void addFailedChecks(Map<SourceFile, FailedChecks> byFile) {
+    byFile.forEach((file, failed) -> failedChecks.add(file.url(), failed));
   }
 
   /**
@@ -136,7 +145,7 @@ public final class StreamStats {
 
   public void addEmpty(List<SourceFile> empty) {
     empty.stream()
-        .filter(file -> file.size() > 0)
+        .filter(file -> file.size() > 0 && !failedChecks.has(file.url()))
         .forEach(file -> fileNotes.add("has no data rows", file.url()));
     files += empty.size();
     bytes += empty.stream().mapToLong(SourceFile::size).sum();
@@ -149,6 +158,8 @@ public final class StreamStats {
       all.add(0, "adopted %s that the table already had".formatted(Words.count(adopted, "file")));
     }
     all.addAll(fileNotes.lines());
+    all.addAll(
+        failedChecks.notes(stream.settings().reading().values().projection().checks().onFailure()));
     Optional<FileStream.Listing> listing = known.map(PendingFiles::listing);
     SortedMap<String, HoldReason> held = new TreeMap<>();
     known.ifPresent(
@@ -169,6 +180,7 @@ public final class StreamStats {
         rows,
         bytes,
         rows > 0 ? writer : null,
+        failedChecks.counts(),
         all,
         held,
         held.keySet().stream().filter(newlyHeld::contains).count(),

@@ -23,7 +23,9 @@ public record UnconfirmedCommit(BatchResult result, long snapshot, @Nullable Lon
    */
   BatchResult recovered(CursorIndex index) {
     return new BatchResult(
-        result.entries().stream().filter(index::isNewestLoad).toList(), result.notes());
+        result.entries().stream().filter(index::isNewestLoad).toList(),
+        result.notes(),
+        result.failedChecks());
   }
 
   /**
