@@ -24,12 +24,10 @@ record ComparedRows(List<NestedField> columns, List<NestedField> key) {
 
   /** Returns the selection of a row's position and values, given each column's values. */
   Stream<Column> select(Column id, Function<NestedField, Column> values) {
+    // A substring of text would count its characters, which takes longer than all the hashing.
+    Column position = functions.substring(id.cast("binary"), -POSITION_DIGITS, POSITION_DIGITS);
     return Stream.concat(
-        Stream.of(
-            functions
-                .coalesce(
-                    functions.substring(id, -POSITION_DIGITS, POSITION_DIGITS), functions.lit(""))
-                .as(POSITION)),
+        Stream.of(position.as(POSITION)),
         columns.stream().map(column -> values.apply(column).as(nameOf(column))));
   }
 

@@ -217,7 +217,8 @@ record RowMatching(StoredValues table, FileValues files, boolean partial) {
         .withColumn(
             ORDER,
             functions.coalesce(
-                functions.conv(position, 16, 10).cast("bigint"), functions.lit(-1L)));
+                functions.conv(position.cast("string"), 16, 10).cast("bigint"),
+                functions.lit(-1L)));
   }
 
   private Dataset<Row> small(List<Row> rows, String schema) {

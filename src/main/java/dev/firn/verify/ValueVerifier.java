@@ -130,6 +130,8 @@ public final class ValueVerifier implements Verifier.Scope {
           "A column of %s is being changed to another type. Let a sync finish first."
               .formatted(pinned.name()));
     }
+    // This kind of hash map reads a URL byte by byte, for every row.
+    spark.session().conf().set("spark.sql.codegen.aggregate.map.twolevel.enabled", false);
     chosen = options.choosesEverything() ? null : choose(index);
     ComparedRows compared = ComparableLoads.columns(streams, pinned, index, spark);
     table = new StoredValues(spark, pinned, compared);
