@@ -1,5 +1,7 @@
 package dev.firn.dataframe;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.firn.diagnostics.Failure;
 import dev.firn.read.InferredTable;
 import dev.firn.schema.MetadataColumns;
@@ -15,7 +17,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import tools.jackson.jr.ob.JSON;
@@ -55,16 +60,43 @@ record GivenSchema(StructType schema) {
     all.putAll(options);
     all.put("columns", JSON.std.asString(names));
     for (StructField field : fields().toList()) {
-      String type = field.dataType().typeName();
-      TypeNames.parse(FIRNS_TYPE_NAMES.getOrDefault(type, type))
+      TypeNames.parse(typeName(field.dataType()))
           .ifPresent(
               known -> all.put("types." + ColumnNames.clean(field.name()), TypeNames.of(known)));
-      if (field.dataType().equals(DataTypes.TimestampType)) {
+      if (hasTimestamp(field.dataType())) {
         String zone = spark.sessionState().conf().sessionLocalTimeZone();
         all.putIfAbsent("timezone", ZoneId.of(zone, ZoneId.SHORT_IDS).getId());
       }
     }
     return all;
+  }
+
+  private static String typeName(DataType type) {
+    if (type instanceof StructType struct) {
+      return Stream.of(struct.fields())
+          .map(
+              field ->
+                  "`%s`: %s".formatted(field.name().replace("`", "``"), typeName(field.dataType())))
+          .collect(joining(", ", "struct<", ">"));
+    }
+    if (type instanceof ArrayType list) {
+      return "list<%s>".formatted(typeName(list.elementType()));
+    }
+    return type instanceof MapType map
+        ? "map<%s, %s>".formatted(typeName(map.keyType()), typeName(map.valueType()))
+        : FIRNS_TYPE_NAMES.getOrDefault(type.typeName(), type.typeName());
+  }
+
+  private static boolean hasTimestamp(DataType type) {
+    if (type instanceof StructType struct) {
+      return Stream.of(struct.fields()).anyMatch(field -> hasTimestamp(field.dataType()));
+    }
+    if (type instanceof ArrayType list) {
+      return hasTimestamp(list.elementType());
+    }
+    return type instanceof MapType map
+        ? hasTimestamp(map.keyType()) || hasTimestamp(map.valueType())
+        : type.equals(DataTypes.TimestampType);
   }
 
   /** Leaves out _rescued, which on_error adds or not. */
@@ -103,7 +135,7 @@ record GivenSchema(StructType schema) {
       String wanted = field.dataType().catalogString();
       if (column == null || !column.dataType().catalogString().equals(wanted)) {
         throw Failure.userError(
-            "The schema gives %s the type %s, but the files have %s. firn converts values only to boolean, int, bigint, float, double, decimal, date, timestamp, timestamp_ntz, string and variant. Use one of those, and then cast or from_json."
+            "The schema gives %s the type %s, but the files have %s. firn converts values only to boolean, int, bigint, float, double, decimal, date, timestamp, timestamp_ntz, string and variant, and to structs, arrays and maps of those but variant. Use one of those, and then cast."
                 .formatted(
                     field.name(),
                     wanted,

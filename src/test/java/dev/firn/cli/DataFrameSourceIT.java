@@ -129,6 +129,15 @@ class DataFrameSourceIT extends LocalRun {
             rows(read().schema("later date, n int").option("on_error", "rescue").load(path("j"))))
         .containsExactly("null|null|{\"n\":\"many\"}");
     assertThat(rows(read().schema("id int").load(path("e")))).isEmpty();
+
+    write("n/a.json", "{\"v\":[{\"a b\":{\"k\":1}}]}");
+    assertThat(
+            rows(
+                read()
+                    .schema("v array<struct<`a b`: map<string, int>>>")
+                    .load(path("n"))
+                    .selectExpr("v[0].`a b`.k")))
+        .containsExactly("1");
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.ColumnNames;
 import dev.firn.schema.rules.ColumnProjection;
 import dev.firn.schema.rules.UpsertSettings;
+import dev.firn.schema.value.TypeNames;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -141,6 +142,16 @@ public final class RowExpressions {
       DataType result = results.apply(name).dataType();
       Type given =
           inputs.containsKey(name) ? null : target.rules().types().get(target.resolveName(name));
+      // Spark casts a struct by the positions of its fields, and rounds their values.
+      if (given != null
+          && given.isNestedType()
+          && !result.equals(DataTypes.NullType)
+          && !TypeNames.same(
+              given, runForSetting("computed." + name, () -> SparkSchemaUtil.convert(result)))) {
+        throw Failure.userError(
+            "The types setting makes %s a %s, but its expression under computed gives a %s. Remove it from types, and use cast or from_json in the expression."
+                .formatted(name, TypeNames.of(given), result.simpleString()));
+      }
       if (projection.isChosen(name) && (given != null || !result.equals(DataTypes.NullType))) {
         types.put(
             name,

@@ -161,14 +161,14 @@ public record FieldLimit(
   }
 
   private static boolean hasIds(NestedProfile object) {
-    if (object.added.size() <= HARMLESS_FIELDS) {
+    List<String> keys =
+        object.added.keySet().stream().filter(key -> !object.newField(key).isEmpty()).toList();
+    if (keys.size() <= HARMLESS_FIELDS) {
       return false;
     }
-    double most = 0.9 * object.added.size();
+    double most = 0.9 * keys.size();
     List<String> once =
-        object.added.keySet().stream()
-            .filter(key -> object.newField(key).valueCount() <= 1)
-            .toList();
+        keys.stream().filter(key -> object.newField(key).valueCount() == 1).toList();
     long alike =
         once.stream()
             .map(key -> object.newField(key).nestedOrNull())
@@ -178,7 +178,7 @@ public record FieldLimit(
             .values()
             .stream()
             .reduce(0L, Math::max);
-    return object.added.keySet().stream().filter(ID.asPredicate()).count() >= most
+    return keys.stream().filter(ID.asPredicate()).count() >= most
         || alike >= most
         || (object.objectsWithNewKey > 2
             && once.stream().filter(DIGIT.asPredicate()).count() >= most)

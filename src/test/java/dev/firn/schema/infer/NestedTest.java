@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.firn.schema.ColumnChange;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.SuggestedSetting;
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.TypeNames;
 import dev.firn.schema.value.TypedToText;
+import dev.firn.testing.AvroFiles;
 import dev.firn.testing.Reads;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -223,6 +225,36 @@ class NestedTest {
     Reads.file("a.csv", "id,v\n1,{n: 1}\n", type).assertHeld(2, "does not fit column v");
     Reads.file("a.jsonl", file("{'by':{'1':1,'01':2}}"), type)
         .assertHeld(1, "occurs twice in v.by");
+  }
+
+  @Test
+  void readsDeclaredTypesFromTypedFiles() {
+    byte[] avro =
+        AvroFiles.of(
+            "null",
+            "{'name':'v','type':{'type':'record','name':'V','fields':[{'name':'a','type':'string'},{'name':'b','type':'double'}]}},{'name':'j','type':'string'}",
+            "{'v':{'a':'007','b':2.5},'j':'[1,2]'}");
+
+    Reads.file("a.avro", avro, "types.v=struct<b: decimal(4,2), a: int>", "types.j=list<int>")
+        .assertRows("{2.50, 7}|[1, 2]");
+    Reads.file("a.avro", avro, "types.v=map<string, string>")
+        .assertRows("[a, b]->[007, 2.5]|[1,2]");
+    Reads.file("a.avro", avro, "types.v=struct<a: string>").assertHeld(1, "b: 2.5");
+    Reads.file("a.avro", avro, STRUCT, "fractions=decimal")
+        .assertColumns("v struct<a: string, b: double>", "j string");
+  }
+
+  @Test
+  void describesAChangeToALongTypeByItsFields() {
+    String many = IntStream.range(0, 20).mapToObj("f%d: long"::formatted).collect(joining(", "));
+
+    assertThat(
+            new ColumnChange.Widen(
+                    "v",
+                    type("list<struct<a: long, %s>>".formatted(many)),
+                    type("list<struct<a: double, %s, b: date>>".formatted(many)))
+                .describe())
+        .isEqualTo("widened column v: v[].a from long to double, added v[].b (date)");
   }
 
   @Test
