@@ -15,9 +15,9 @@ import java.util.regex.Pattern;
  * Lays the default settings of the job's feed under the job's own settings.
  *
  * <p>A feed's file has a {@code source} and a {@code defaults} section, as a job does. Its {@code
- * with_key} section applies only to streams that have a {@code key} and no mode other than upsert.
- * Its {@code recognised_by} section has a {@link FeedSign} under each key, and the key is the
- * sign's text.
+ * with_key} section applies only to streams that have a {@code key} and no mode other than upsert
+ * or history. Its {@code recognised_by} section has a {@link FeedSign} under each key, and the key
+ * is the sign's text.
  *
  * @param feed the top level of the feed's file, which is empty if the job names no feed
  */
@@ -82,7 +82,7 @@ record FeedDefaults(Section feed) {
   Section under(Section stream) {
     boolean isKeyed =
         !stream.list("key").isEmpty()
-            && stream.text("mode").map("upsert"::equalsIgnoreCase).orElse(true);
+            && stream.text("mode").map(mode -> mode.matches("(?i)upsert|history")).orElse(true);
     Section defaults = feed.section("defaults");
     return stream.withDefaults(
         isKeyed ? feed.section("with_key").withDefaults(defaults) : defaults);

@@ -8,6 +8,7 @@ import dev.firn.job.Routing;
 import dev.firn.job.ServiceRules;
 import dev.firn.job.StreamSettings;
 import dev.firn.job.TableLayout;
+import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.rules.RowChecks;
 import dev.firn.schema.rules.UpsertSettings;
@@ -73,6 +74,16 @@ final class StreamSection {
             .filter(name -> !ColumnsSection.sourceColumns(stream).contains(name))
             .toList();
 
+    if (mode == Mode.HISTORY) {
+      stream.refuseIf(
+          "mode",
+          required.stream()
+              .filter(HistoryColumns.NAMES::contains)
+              .findFirst()
+              .map(
+                  "is history, which fills the column %s, so key and order_by cannot name it. If the files have such a column, give it another name with the rename setting."
+                      ::formatted));
+    }
     stream.refuseIf("table", stream.text("table").flatMap(rules::objectionToTable));
     return new StreamSettings(
         stream.flag("enabled").orElse(true),
@@ -131,7 +142,14 @@ final class StreamSection {
             key,
             upsert == null ? List.<String>of() : upsert.orderBy(),
             checks.unique(),
-            layout.partitions().stream().map(TableLayout.Partition::column).toList())
+            layout.partitions().stream()
+                .map(TableLayout.Partition::column)
+                .filter(
+                    name ->
+                        upsert == null
+                            || !upsert.keepsHistory()
+                            || !HistoryColumns.NAMES.contains(name))
+                .toList())
         .flatMap(List::stream)
         .filter(name -> !MetadataColumns.contains(name))
         .distinct()
@@ -197,7 +215,7 @@ final class StreamSection {
 
   /**
    * Throws a user error if a section sets {@code order_by} or {@code delete_when}, but none of the
-   * streams that the section applies to has {@code mode: upsert}.
+   * streams that the section applies to has {@code mode: upsert} or {@code mode: history}.
    *
    * @param own the section as it is written, without the defaults merged in
    * @param affected the settings of the streams that the section applies to
@@ -206,16 +224,17 @@ final class StreamSection {
     for (String key : List.of("order_by", "delete_when")) {
       if (own.has(key) && affected.stream().allMatch(stream -> stream.upsert() == null)) {
         throw own.problem(
-            key, "applies only with mode: upsert. Set that mode, or remove this key.");
+            key, "applies only with mode: upsert or history. Set such a mode, or remove this key.");
       }
     }
   }
 
   /** Throws a user error if an enabled stream has {@code mode: upsert} but no {@code key}. */
   static void requireKey(Section stream, StreamSettings settings) {
-    if (settings.enabled() && settings.upsert() != null && settings.key().isEmpty()) {
+    UpsertSettings upsert = settings.upsert();
+    if (settings.enabled() && upsert != null && settings.key().isEmpty()) {
       throw stream.missing(
-          "key", "mode: upsert needs the columns that identify a row, as in key: [id].");
+          "key", upsert.mode() + " needs the columns that identify a row, as in key: [id].");
     }
   }
 }

@@ -24,7 +24,9 @@ enum Operation {
   SWAP_COLUMN(
       "swap column",
       "a file that needs a column rewritten as another type is held, and retype stops with exit code 2"),
-  MERGE("merge", "mode: upsert, on_rewrite: replace, --reload and unload stop with exit code 2"),
+  MERGE(
+      "merge",
+      "mode: upsert, mode: history, on_rewrite: replace, --reload and unload stop with exit code 2"),
   OVERWRITE("overwrite", "a full refresh stops with exit code 2"),
   COMPACT(
       "compact",

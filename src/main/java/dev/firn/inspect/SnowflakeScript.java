@@ -182,6 +182,13 @@ public final class SnowflakeScript {
         "-- Each view shows the latest row for each key. Run these statements after the first sync, and again\n-- after any sync that adds a column: until then, Snowflake refuses to query the view.");
     tables.forEach(
         (table, settings) -> {
+          if (settings.keepsHistory()) {
+            script.add(
+                "CREATE OR REPLACE VIEW %s COPY GRANTS AS\nSELECT * FROM %s\nWHERE \"_is_current\";",
+                name(viewDatabase, job.namespace(), table + "_latest"),
+                name(tableDatabase, job.namespace(), table));
+            return;
+          }
           ColumnProjection projection = settings.reading().values().projection();
           if (settings.key().isEmpty()
               && (projection.jsonColumn() != null || !projection.isChosen("id"))) {

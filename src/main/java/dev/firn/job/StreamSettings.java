@@ -1,5 +1,6 @@
 package dev.firn.job;
 
+import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.rules.UpsertSettings;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,7 +55,12 @@ public record StreamSettings(
     return reading.treatAsData();
   }
 
-  /** Returns the upsert settings, or null if the stream's mode is not upsert. */
+  /** Returns whether the stream has {@code mode: history}. */
+  public boolean keepsHistory() {
+    return HistoryColumns.areKept(reading.values().projection());
+  }
+
+  /** Returns the upsert settings, or null if the stream's mode is neither upsert nor history. */
   public @Nullable UpsertSettings upsert() {
     return reading.values().projection().upsert();
   }

@@ -6,6 +6,9 @@ import dev.firn.cursor.Entry;
 import dev.firn.cursor.Recovery;
 import dev.firn.cursor.WriteIntents;
 import dev.firn.diagnostics.Failure;
+import dev.firn.job.StreamSettings;
+import dev.firn.schema.HeaderMapping;
+import dev.firn.schema.TargetSchema;
 import dev.firn.source.spi.SourceFile;
 import dev.firn.write.TableRowOperations;
 import dev.firn.write.commit.CommitRetries;
@@ -17,10 +20,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.expressions.Expressions;
 
 /**
  * Removes the rows of source files from a table in one commit, and records those file versions as
@@ -31,13 +36,13 @@ public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clo
    * Finishes unloads that any run has begun but not recorded, in one commit. Returns whether there
    * were any, and the caller must then pin the table and call this again.
    */
-  public boolean finishRemovals(PinnedTable pinned, CursorIndex index) {
+  public boolean finishRemovals(StreamSettings settings, PinnedTable pinned, CursorIndex index) {
     List<Entry.Loaded> begun = index.files().unfinishedRemovals();
     List<Entry.Undone> undos = index.files().unfinishedUndos();
     if (!begun.isEmpty()) {
-      remove(pinned, index, begun);
+      remove(settings, pinned, index, begun);
     } else if (!undos.isEmpty()) {
-      undo(pinned, index, undos);
+      undo(settings, pinned, index, undos);
     }
     return !begun.isEmpty() || !undos.isEmpty();
   }
@@ -49,11 +54,13 @@ public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clo
    * <p>The index must already include any entries recovered from the table's rows. A commit
    * conflict is thrown, and the caller should then pin the table again and retry.
    */
-  void remove(PinnedTable pinned, CursorIndex index, List<Entry.Loaded> files) {
+  void remove(
+      StreamSettings settings, PinnedTable pinned, CursorIndex index, List<Entry.Loaded> files) {
     Instant time = index.nextBatchTime(clock.instant());
     List<Entry.Loaded> entries =
         files.stream().map(file -> file.withBatch(time)).distinct().toList();
     commit(
+        settings,
         pinned,
         index,
         entries.stream().map(Entry.Loaded::url).collect(Collectors.toSet()),
@@ -69,7 +76,8 @@ public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clo
    * Removes the rows of single loads in the same way, and forgets the date orders and decimal marks
    * that were learnt after the last load that stays.
    */
-  void undo(PinnedTable pinned, CursorIndex index, List<Entry.Undone> undos) {
+  void undo(
+      StreamSettings settings, PinnedTable pinned, CursorIndex index, List<Entry.Undone> undos) {
     Instant time = index.nextBatchTime(clock.instant());
     List<Entry.Undone> entries = undos.stream().map(undo -> undo.at(time)).distinct().toList();
     ChosenLoads chosen = new ChosenLoads(index.files(), entries);
@@ -79,6 +87,7 @@ public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clo
       done.add(new Entry.ConventionsForgotten(learnt));
     }
     commit(
+        settings,
         pinned,
         index,
         chosen.wholeFiles(),
@@ -88,18 +97,27 @@ public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clo
   }
 
   private void commit(
+      StreamSettings settings,
       PinnedTable pinned,
       CursorIndex index,
       Set<String> files,
       Map<String, Set<Instant>> loads,
       LongFunction<List<? extends Entry>> announcements,
       List<? extends Entry> done) {
+    TargetSchema target =
+        new TargetSchema(
+            pinned.schema().columns(), HeaderMapping.NONE, settings.reading().values());
+    new HistoryTableCheck(rows, pinned, index, target).requireRemovable(loads.keySet());
+    Tombstones tombstones = Tombstones.read(rows.deletedKeys(), pinned);
     WriteIntents intents = new WriteIntents(cursor, index);
+    LongConsumer announce = snapshot -> intents.record(announcements.apply(snapshot));
     WriteOutcome outcome;
     try {
       outcome =
-          rows.remove(
-              pinned, files, loads, snapshot -> intents.record(announcements.apply(snapshot)));
+          settings.keepsHistory() && pinned.mayHaveRows(Expressions.alwaysTrue())
+              ? rows.removeVersions(
+                  pinned, files, target, tombstones.historyFor(index, List.of(), files), announce)
+              : rows.remove(pinned, files, loads, announce);
     } catch (RuntimeException e) {
       intents.withdrawIfRefused(e);
       throw e;
@@ -108,7 +126,7 @@ public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clo
       throw CommitRetries.conflict(pinned);
     }
     cursor.record(index, done);
-    Tombstones.read(rows.deletedKeys(), pinned).removeVoid(index);
+    tombstones.removeVoid(index);
   }
 
   /**

@@ -5,7 +5,7 @@ import dev.failsafe.RetryPolicy;
 import dev.firn.diagnostics.Failure;
 import dev.firn.schema.ColumnChange;
 import dev.firn.schema.HeaderMapping;
-import dev.firn.schema.MetadataColumns;
+import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.infer.WideningRules;
 import dev.firn.schema.names.ColumnNames;
@@ -16,6 +16,7 @@ import dev.firn.write.Tables;
 import dev.firn.write.commit.CommitRetries;
 import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.spark.SparkNamespace;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.types.Type;
@@ -64,15 +65,26 @@ public record RetypeOperation(
       return true;
     }
     NestedField old = findColumn(pinned);
-    if (TypeNames.same(old.type(), type)) {
+    if (TypeNames.sameInAnyOrder(old.type(), type)) {
       Tables.publishSchema(spark.namespace(), table);
       return false;
     }
+    Map<NestedField, Type> changes = withHistoryColumns(pinned, old);
     if (WideningRules.isPromotion(old.type(), type)) {
-      Tables.evolve(pinned, List.of(new ColumnChange.Widen(old.name(), old.type(), type)));
+      Tables.evolve(pinned, List.copyOf(ColumnChange.Widen.of(changes)));
       return true;
     }
-    Retyper.whyUnchangeable(pinned, old)
+    changes.keySet().stream()
+        .flatMap(
+            each ->
+                Retyper.whyUnchangeable(pinned, each)
+                    .map(
+                        why ->
+                            each.equals(old)
+                                ? why
+                                : "%s must change with it, and %s".formatted(each.name(), why))
+                    .stream())
+        .findFirst()
         .ifPresent(
             why ->
                 refuse(
@@ -85,8 +97,22 @@ public record RetypeOperation(
                 refuse(
                     "it has the value %s, which would be lost. Choose a wider type, fix such rows, or say how to read them with null_values, date_order, date_format, decimal_mark or timezone"
                         .formatted(value)));
-    retyper.begin(pinned, Map.of(old, type)).ifPresent(this::refuse);
+    retyper.begin(pinned, changes).ifPresent(this::refuse);
     return true;
+  }
+
+  /** Returns the change of the column, and of the history columns that must keep its type. */
+  private Map<NestedField, Type> withHistoryColumns(PinnedTable pinned, NestedField old) {
+    TargetSchema target = new TargetSchema(pinned.schema().columns(), HeaderMapping.NONE, rules);
+    if (HistoryColumns.areKept(rules.projection())
+        && target.isInOrderBy(target.resolveName(ColumnNames.clean(column)))
+        && (old.type().typeId() == Type.TypeID.STRING || type.typeId() == Type.TypeID.STRING)) {
+      refuse(
+          "it orders the versions of mode: history, and text sorts in another order. Drop the table and load it again, with the new type in the job's types setting");
+    }
+    Map<NestedField, Type> changes = new LinkedHashMap<>(Map.of(old, type));
+    changes.putAll(HistoryColumns.following(target, changes));
+    return changes;
   }
 
   private PinnedTable pinTable() {
@@ -101,7 +127,7 @@ public record RetypeOperation(
   private NestedField findColumn(PinnedTable pinned) {
     TargetSchema target = new TargetSchema(pinned.schema().columns(), HeaderMapping.NONE, rules);
     String name = target.resolveName(ColumnNames.clean(column));
-    if (MetadataColumns.contains(name)) {
+    if (target.isMetadata(name)) {
       refuse("it is one of firn's metadata columns");
     }
     Type given = target.rules().types().get(name);

@@ -1,7 +1,9 @@
 package dev.firn.maintain;
 
 import dev.firn.cursor.CursorIndex;
+import dev.firn.source.spi.SourceFile;
 import dev.firn.write.DeletedKeys;
+import dev.firn.write.UpsertHistory;
 import dev.firn.write.commit.PinnedTable;
 import java.time.Instant;
 import java.util.List;
@@ -20,14 +22,17 @@ public record Tombstones(DeletedKeys store, PinnedTable pinned, List<DeletedKeys
   }
 
   /**
-   * Returns the loads whose tombstones count for a batch.
+   * Returns what a write must know of the earlier batches.
    *
-   * @param replaced the URLs of the files whose earlier loads the batch removes
+   * @param replaced the URLs of the files whose earlier loads the write removes
    */
-  public List<DeletedKeys.Load> counting(CursorIndex index, Set<String> replaced) {
-    return loads.stream()
-        .filter(load -> !replaced.contains(load.url()) && isLoaded(load, index))
-        .toList();
+  public UpsertHistory historyFor(CursorIndex index, List<SourceFile> batch, Set<String> replaced) {
+    return new UpsertHistory(
+        loads.stream()
+            .filter(load -> !replaced.contains(load.url()) && isLoaded(load, index))
+            .toList(),
+        loads.stream().filter(load -> replaced.contains(load.url())).toList(),
+        index.fileOrder(batch));
   }
 
   /**

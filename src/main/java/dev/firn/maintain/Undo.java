@@ -139,10 +139,10 @@ public final class Undo {
       }
     }
     // An unload that was begun must not be finished later, when it would overrule this one.
-    if (remover.finishRemovals(pinned, index)) {
+    if (remover.finishRemovals(streams.get(0).settings(), pinned, index)) {
       attempt();
     } else if (!entries.isEmpty()) {
-      remover.undo(pinned, index, entries);
+      remover.undo(streams.get(0).settings(), pinned, index, entries);
     }
   }
 
@@ -258,7 +258,7 @@ public final class Undo {
           "a date order or decimal mark that these files showed still counts, because later loads stay. To overrule it, set date_order or decimal_mark");
     }
     if (choice.since().isEmpty() && stream.settings().upsert() != null) {
-      notes.add(Unload.UPSERT_NOTE);
+      notes.add(Unload.noteOnLostRows(stream.settings()));
     } else if (choice.since().filter(since -> !index.rebuiltUpTo().isBefore(since)).isPresent()) {
       notes.add(
           "the cursor table was rebuilt since then, so firn cannot tell whether --reload or a full refresh had replaced earlier rows");

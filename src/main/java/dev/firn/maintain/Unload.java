@@ -13,6 +13,7 @@ import dev.firn.delivery.PlanOptions;
 import dev.firn.delivery.StreamLister;
 import dev.firn.diagnostics.Failure;
 import dev.firn.job.DeliverySettings;
+import dev.firn.job.StreamSettings;
 import dev.firn.source.FilePattern;
 import dev.firn.source.FileStream;
 import dev.firn.source.spi.Source;
@@ -57,9 +58,6 @@ public final class Unload {
       boolean matched,
       List<String> notes,
       @Nullable Failure failure) {}
-
-  static final String UPSERT_NOTE =
-      "rows that these files had updated or deleted do not come back by themselves. To rebuild the table from the remaining files, run sync --full-refresh";
 
   private final CatalogNamespace namespace;
   private final FileRemover remover;
@@ -112,9 +110,18 @@ public final class Unload {
       failure = namespace.explain(e);
     }
     if (!removed.isEmpty() && stream.settings().upsert() != null) {
-      notes.add(UPSERT_NOTE);
+      notes.add(noteOnLostRows(stream.settings()));
     }
     return new Result(stream.name(), stream.table(), removed, heldFiles, matched, notes, failure);
+  }
+
+  /** Returns the note for an unload from the table of an upsert or of {@code mode: history}. */
+  static String noteOnLostRows(StreamSettings settings) {
+    return "rows that %s do not come back by themselves. To rebuild the table from the remaining files, run sync --full-refresh"
+        .formatted(
+            settings.keepsHistory()
+                ? "had lost a tie in order_by to these files' rows"
+                : "these files had updated or deleted");
   }
 
   private List<SourceFile> list(Predicate<SourceFile> wanted) {
@@ -234,6 +241,7 @@ public final class Unload {
     files.forEach(
         file -> sentForRemoval.merge(file.url(), rows.getOrDefault(file.url(), 0L), Math::max));
     remover.remove(
+        stream.settings(),
         pinned,
         index,
         files.stream()

@@ -1,5 +1,7 @@
 package dev.firn.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.firn.diagnostics.Failure;
 import dev.firn.diagnostics.Memory;
 import dev.firn.diagnostics.SparkMessages;
@@ -212,8 +214,8 @@ final class SplitReader implements RowSink.Rows, AutoCloseable {
         String column = plan.columns().get(position).name();
         file.reject(
             column,
-            "This row has no value in %s, which is part of the key (mode: upsert). Fix the file, or leave such rows out with the where setting."
-                .formatted(column));
+            "This row has no value in %s, which is part of the key (%s). Fix the file, or leave such rows out with the where setting."
+                .formatted(column, requireNonNull(plan.target().projection().upsert()).mode()));
         return false;
       }
     }

@@ -107,6 +107,9 @@ public final class MetadataColumns {
     if (projection.checks().has(RowChecks.OnFailure.FLAG)) {
       names.add(FAILED_CHECKS);
     }
+    if (HistoryColumns.areKept(projection)) {
+      names.addAll(HistoryColumns.NAMES);
+    }
     return names;
   }
 

@@ -74,7 +74,8 @@ record CrashRecovery(
 
   /** Finishes an unload that another run has begun, and returns whether there was one. */
   boolean finishUnload(TableState state) {
-    if (state.pinned().isEmpty() || !remover.finishRemovals(state.pinned().get(), state.index())) {
+    if (state.pinned().isEmpty()
+        || !remover.finishRemovals(stream.settings(), state.pinned().get(), state.index())) {
       return false;
     }
     stats.note("finished an unload that another run had begun");

@@ -1,6 +1,7 @@
 package dev.firn.write;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.Types.NestedField;
@@ -24,5 +25,9 @@ public record ComparedColumns(List<NestedField> key, List<NestedField> orderBy) 
   static ComparedColumns fromJson(String key, String orderBy) {
     return new ComparedColumns(
         SchemaParser.fromJson(key).columns(), SchemaParser.fromJson(orderBy).columns());
+  }
+
+  ComparedColumns thenBy(NestedField column) {
+    return new ComparedColumns(key, Stream.concat(orderBy.stream(), Stream.of(column)).toList());
   }
 }

@@ -32,7 +32,7 @@ public record FileOrder(
    *
    * @param modified the file's modification time, to the second
    */
-  public record Origin(Version file, Instant modified, Instant batch) {}
+  public record Origin(Version file, Instant modified, Instant batch) implements Serializable {}
 
   /** Returns the order in which the newer file comes last. */
   public Comparator<Origin> oldestFirst() {

@@ -122,6 +122,11 @@ public final class IcebergRowOperations implements TableRowOperations {
   private WriteOutcome write(
       PinnedTable pinned, Batch batch, BatchScan scan, CommitGuard guard, DataFileWriter chosen) {
     UpsertSettings upsert = batch.target().projection().upsert();
+    if (upsert != null && upsert.keepsHistory()) {
+      return new HistoryWrite(
+              spark, pinned, guard, batch.target(), batch.history(), batch.replaced())
+          .load(batch, scan);
+    }
     if (upsert != null) {
       return new UpsertWrite(spark, pinned, batch, guard).run(upsert, scan);
     }
@@ -153,6 +158,20 @@ public final class IcebergRowOperations implements TableRowOperations {
         .commit(
             RemovalMode.SOURCE_FILES,
             () -> SourceFileSearch.plan(new StoredRows(spark, pinned), files, loads));
+  }
+
+  @Override
+  public WriteOutcome removeVersions(
+      PinnedTable pinned,
+      Set<String> files,
+      TargetSchema target,
+      UpsertHistory history,
+      LongConsumer announce) {
+    if (spark.namespace().isDryRun()) {
+      return WriteOutcome.COMMITTED;
+    }
+    CommitGuard guard = new CommitGuard(pinned, () -> true, announce);
+    return new HistoryWrite(spark, pinned, guard, target, history, files).unload();
   }
 
   @Override
@@ -206,6 +225,11 @@ public final class IcebergRowOperations implements TableRowOperations {
                     .head());
     return new KeyViolations(
         sums.getLong(0), sums.getLong(1), Optional.ofNullable(sums.getString(2)));
+  }
+
+  @Override
+  public KeyViolations checkVersions(PinnedTable pinned, TargetSchema target) {
+    return HistoryCheck.run(spark, pinned, target);
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -58,11 +59,20 @@ record KeyRanges(List<Dimension> dimensions) implements Serializable {
   /** The intervals of each dimension that have a key. */
   record Hits(List<BitSet> byDimension) implements Serializable {}
 
-  static KeyRanges of(TableMetadata table, List<NestedField> key, List<FileScanTask> files) {
+  /**
+   * Returns the ranges of these files.
+   *
+   * @param positions gives the position of a key column in the rows that will be added
+   */
+  static KeyRanges of(
+      TableMetadata table,
+      List<NestedField> key,
+      ToIntFunction<String> positions,
+      List<FileScanTask> files) {
     List<Dimension> dimensions = new ArrayList<>();
     for (NestedField column : key) {
       if (ORDERED.contains(column.type().typeId())) {
-        int position = table.schema().columns().indexOf(table.schema().findField(column.fieldId()));
+        int position = positions.applyAsInt(column.name());
         dimensions.add(new Dimension(column, position, null, files));
         table.specs().stream()
             .flatMap(spec -> spec.getFieldsBySourceId(column.fieldId()).stream())
@@ -78,7 +88,7 @@ record KeyRanges(List<Dimension> dimensions) implements Serializable {
     return new Hits(Stream.generate(BitSet::new).limit(dimensions.size()).toList());
   }
 
-  /** Adds the key of a row that begins with the table's columns, and has no null in the key. */
+  /** Adds the key of a row that has no null in the key. */
   void addKey(InternalRow row, Hits hits) {
     for (int i = 0; i < dimensions.size(); i++) {
       hits.byDimension().get(i).set(dimensions.get(i).intervalOf(row));

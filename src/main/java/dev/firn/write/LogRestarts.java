@@ -1,8 +1,12 @@
 package dev.firn.write;
 
 import dev.firn.feed.envelope.ChangeColumns;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.iceberg.types.Types;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.expressions.WindowSpec;
 import org.apache.spark.sql.functions;
 
@@ -13,6 +17,9 @@ import org.apache.spark.sql.functions;
  * that waited for a lock has an earlier time than the one that it waited for.
  */
 final class LogRestarts {
+  /** The column that {@link #count} adds. */
+  static final String RESTARTS = "restarts";
+
   private static final int OFFSET = 1;
   private static final int TIME = 2;
 
@@ -32,8 +39,13 @@ final class LogRestarts {
    */
   static Column timing(Column position, Column arrival) {
     return functions.struct(
-        part(position, TIME).as("made"),
+        made(position).as("made"),
         functions.struct(part(position, OFFSET).as("offset"), arrival.as("arrival")).as("queued"));
+  }
+
+  /** Returns when a change was made, as text that is empty if the position does not say. */
+  static Column made(Column position) {
+    return part(position, TIME);
   }
 
   private static Column part(Column position, int group) {
@@ -56,5 +68,31 @@ final class LogRestarts {
   static Column queuedIfOverruling(Column timing, WindowSpec byPosition) {
     return functions.when(
         overrules(timing, functions.first(timing).over(byPosition)), timing.getField("queued"));
+  }
+
+  /**
+   * Adds the column {@link #RESTARTS}, which says how often the log had started again before each
+   * change of a key. A restart shows as a change that has a lower position than the one that was
+   * queued before it, and overrules it.
+   *
+   * @param key the columns that the changes of one key share
+   */
+  static Dataset<Row> count(Dataset<Row> changes, Column position, Column arrival, Column... key) {
+    Column timing = functions.col("timing");
+    // A change without a time has no place in the log, and comes before those that have one.
+    WindowSpec asQueued =
+        Window.partitionBy(ArrayUtils.add(key, functions.col("is_timed")))
+            .orderBy(timing.getField("queued"));
+    Column restarts =
+        overrules(timing, functions.lag(timing, 1).over(asQueued))
+            .and(position.lt(functions.lag(position, 1).over(asQueued)));
+    return changes
+        .withColumn("timing", timing(position, arrival))
+        .withColumn("is_timed", made(position).notEqual(""))
+        .withColumn("is_restart", restarts)
+        .withColumn(
+            RESTARTS,
+            functions.count(functions.when(functions.col("is_restart"), 1)).over(asQueued))
+        .drop("timing", "is_timed", "is_restart");
   }
 }

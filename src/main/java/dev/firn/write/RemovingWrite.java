@@ -68,9 +68,9 @@ final class RemovingWrite {
         });
   }
 
-  /** Writes rows that have the table's columns as data files of the commit. */
-  void add(Dataset<Row> rows) {
-    write(pinned, rows, false);
+  /** Writes rows that have the table's columns as data files of the commit, and counts them. */
+  long add(Dataset<Row> rows) {
+    return write(pinned, rows, false).stream().mapToLong(DataFile::recordCount).sum();
   }
 
   private List<DataFile> write(PinnedTable layout, Dataset<Row> rows, boolean clustered) {

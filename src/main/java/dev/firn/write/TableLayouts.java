@@ -49,7 +49,14 @@ public final class TableLayouts {
     TargetSchema table = columnsOf(schema);
     PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
     for (TableLayout.Partition field : layout.partitions()) {
-      NestedField source = table.tableColumn(field.column()).orElseThrow();
+      NestedField source =
+          table
+              .tableColumn(field.column())
+              .orElseThrow(
+                  () ->
+                      Failure.userError(
+                          "partition_by has %s, but the table does not have that column yet. If it follows an order_by column that has had no value, give that column a type in the types setting."
+                              .formatted(field)));
       if (!Transforms.fromString(field.transformName()).canTransform(source.type())) {
         throw Failure.userError(
             "partition_by has %s, which a column of type %s does not allow. Choose another partition transform, or change the column's type with the types setting."

@@ -104,6 +104,17 @@ public interface TableRowOperations extends InferenceReader {
       LongConsumer announce);
 
   /**
+   * Deletes all rows of these source files under {@code mode: history}, and extends the versions
+   * before them.
+   */
+  WriteOutcome removeVersions(
+      PinnedTable pinned,
+      Set<String> files,
+      TargetSchema target,
+      UpsertHistory history,
+      LongConsumer announce);
+
+  /**
    * Counts the rows of each load whose batch time is later than {@code after}.
    *
    * @param files the URLs of the files to count, or empty for all files
@@ -111,6 +122,12 @@ public interface TableRowOperations extends InferenceReader {
   void count(PinnedTable pinned, Instant after, Set<String> files, Consumer<Count> counts);
 
   KeyViolations checkKey(PinnedTable pinned, List<String> columns);
+
+  /**
+   * Checks the table of a stream with {@code mode: history}. A key counts as repeated if its
+   * versions overlap or their history columns contradict them.
+   */
+  KeyViolations checkVersions(PinnedTable pinned, TargetSchema target);
 
   /** Returns the tombstones that upserts leave for the keys that they delete. */
   DeletedKeys deletedKeys();

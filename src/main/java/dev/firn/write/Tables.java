@@ -9,8 +9,11 @@ import dev.firn.job.ServiceRules;
 import dev.firn.job.TableLayout;
 import dev.firn.read.columnar.Variants;
 import dev.firn.schema.ColumnChange;
+import dev.firn.schema.HeaderMapping;
+import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
+import dev.firn.schema.infer.WideningRules;
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.TypeNames;
@@ -29,6 +32,7 @@ import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /** Creates tables and changes their columns. */
 public final class Tables {
@@ -116,16 +120,19 @@ public final class Tables {
 
   public static Schema schema(List<ColumnChange> dataColumns, ValueRules rules) {
     Map<String, Type> columns = new LinkedHashMap<>();
-    Map<String, String> docs = new HashMap<>();
+    Map<String, @Nullable String> docs = new HashMap<>();
     for (ColumnChange column : dataColumns) {
       columns.put(column.name(), column.type());
       if (column instanceof ColumnChange.Add add && add.doc() != null) {
         docs.put(add.name(), add.doc());
       }
     }
-    MetadataColumns.of(rules)
-        .forEach(
-            metadataColumn -> columns.put(metadataColumn, MetadataColumns.type(metadataColumn)));
+    TargetSchema data =
+        new TargetSchema(TypeMerging.schema(columns).columns(), HeaderMapping.NONE, rules);
+    for (ColumnChange.Add column : metadataColumns(data)) {
+      columns.put(column.name(), column.type());
+      docs.put(column.name(), column.doc());
+    }
     List<NestedField> fields =
         TypeMerging.schema(columns).columns().stream()
             .map(
@@ -136,25 +143,44 @@ public final class Tables {
     return new Schema(fields);
   }
 
+  private static List<ColumnChange.Add> metadataColumns(TargetSchema target) {
+    List<ColumnChange.Add> columns = new ArrayList<>();
+    MetadataColumns.of(target.rules()).stream()
+        .filter(name -> !HistoryColumns.NAMES.contains(name))
+        .forEach(name -> columns.add(new ColumnChange.Add(name, MetadataColumns.type(name), null)));
+    if (HistoryColumns.areKept(target.projection())) {
+      columns.addAll(HistoryColumns.neededBy(target));
+    }
+    return columns;
+  }
+
   /**
-   * Returns the metadata columns that the table lacks, as when another tool created it. Throws if
-   * the table has a column of such a name with another type.
+   * Returns the metadata columns that the table lacks, as when another tool created it, and the
+   * history columns that must follow a promotion of their order_by column. Throws if the table has
+   * a column of such a name with another type.
    */
   public static List<ColumnChange> missingMetadataColumns(String table, TargetSchema target) {
     List<ColumnChange> missing = new ArrayList<>();
-    for (String metadataColumn : MetadataColumns.of(target.rules())) {
-      Optional<NestedField> column = target.column(metadataColumn);
-      if (column.isEmpty()) {
-        missing.add(
-            new ColumnChange.Add(metadataColumn, MetadataColumns.type(metadataColumn), null));
-      } else if (!TypeNames.same(column.get().type(), MetadataColumns.type(metadataColumn))) {
+    for (ColumnChange.Add needed : metadataColumns(target)) {
+      NestedField column = target.column(needed.name()).orElse(null);
+      boolean isHistory = HistoryColumns.NAMES.contains(needed.name());
+      if (column == null) {
+        missing.add(needed);
+      } else if (TypeNames.same(column.type(), needed.type())) {
+        continue;
+      } else if (isHistory && WideningRules.isPromotion(column.type(), needed.type())) {
+        missing.add(new ColumnChange.Widen(column.name(), column.type(), needed.type()));
+      } else {
         throw Failure.userError(
-            "The table %s has a column %s of type %s, but firn needs that name for a metadata column of type %s. Rename the column, or load into another table."
+            "The table %s has a column %s of type %s, but firn needs that name for a metadata column of type %s. %s"
                 .formatted(
                     table,
-                    column.get().name(),
-                    TypeNames.of(column.get().type()),
-                    TypeNames.of(MetadataColumns.type(metadataColumn))));
+                    column.name(),
+                    TypeNames.of(column.type()),
+                    TypeNames.of(needed.type()),
+                    isHistory
+                        ? "If order_by has changed, restore it, or drop the columns _valid_from and _valid_to with firn query and sync with --full-refresh."
+                        : "Rename the column, or load into another table."));
       }
     }
     return missing;

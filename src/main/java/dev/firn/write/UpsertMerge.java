@@ -1,6 +1,5 @@
 package dev.firn.write;
 
-import dev.firn.diagnostics.Memory;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.write.commit.CommitGuard;
 import dev.firn.write.commit.PinnedTable;
@@ -12,14 +11,11 @@ import dev.firn.write.removal.SourceFileSearch;
 import dev.firn.write.removal.StoredRows;
 import dev.firn.write.spark.CachedRows;
 import dev.firn.write.spark.SparkNamespace;
-import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.types.Type.TypeID;
-import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -43,22 +39,8 @@ record UpsertMerge(
     UpsertResolver resolver,
     Set<String> replaced) {
 
-  /**
-   * The batch's side of the join is broadcast if it takes at most this share of a heap. Spark has
-   * several copies while it builds and sends it, and several streams may do so at once.
-   */
-  private static final int BROADCASTS_PER_HEAP = 32;
-
-  private static final long LARGEST_BROADCAST = 256L << 20;
-
-  /** A row's size in a broadcast, without its strings. */
-  private static final int ROW_OVERHEAD = 160;
-
   /** The low bits of a row's number are its position in a {@link RowSet}, and the rest its part. */
   private static final int POSITION_BITS = 30;
-
-  /** What a task has found out about its share of the batch. */
-  private record KeyStatistics(KeyRanges.Hits keys, long broadcastBytes) implements Serializable {}
 
   /**
    * Runs the merge.
@@ -76,23 +58,20 @@ record UpsertMerge(
     RemovalPlan plan = SourceFileSearch.plan(stored, replaced);
     List<FileScanTask> all =
         stored.files(resolver.key()).stream().filter(file -> !plan.drops(file)).toList();
-    KeyRanges ranges = KeyRanges.of(pinned.metadata(), compared.key(), all);
-    int[] strings = joinedStrings();
-    List<KeyStatistics> statistics = batch.summarise(rows -> keyStatistics(rows, ranges, strings));
-    long bytes = statistics.stream().mapToLong(KeyStatistics::broadcastBytes).sum();
-    if (bytes == 0) {
+    KeyRanges ranges = KeyRanges.of(pinned.metadata(), compared.key(), columns()::position, all);
+    KeySearch search = KeySearch.run(batch, ranges, all, joinedStrings());
+    if (search.bytes() == 0) {
       return plan;
     }
-    List<FileScanTask> files =
-        ranges.select(all, statistics.stream().map(KeyStatistics::keys).toList());
+    List<FileScanTask> files = search.files();
+    boolean isSmall = KeySearch.mayBroadcast(spark, search.bytes());
     Dataset<Row> newest = batch.rows().where(functions.col(UpsertResolver.NEWEST));
     RowSet losers =
         files.isEmpty() && !resolver.hasTombstones()
             ? new RowSet()
             : stored.read(
                 files,
-                table ->
-                    settle(resolver.pairs(newest, storedSide(table), isSmall(bytes)), files, plan));
+                table -> settle(resolver.pairs(newest, storedSide(table), isSmall), files, plan));
     try (RowSet.Shared lost = losers.share(spark.session())) {
       Dataset<Row> winners = losers.isEmpty() ? newest : newest.where(isNotIn(lost));
       write.add(
@@ -108,37 +87,10 @@ record UpsertMerge(
   /** Returns the positions of the string and binary columns that the join needs. */
   private int[] joinedStrings() {
     return Stream.concat(
-            Stream.concat(compared.key().stream(), compared.orderBy().stream())
-                .filter(column -> Set.of(TypeID.STRING, TypeID.BINARY).contains(typeOf(column)))
-                .map(NestedField::name),
+            Stream.of(compared.key(), compared.orderBy()).flatMap(KeySearch::strings),
             Stream.of(MetadataColumns.FILE, MetadataColumns.VERSION, MetadataColumns.FILE_TIME))
         .mapToInt(columns()::position)
         .toArray();
-  }
-
-  private static TypeID typeOf(NestedField column) {
-    return column.type().typeId();
-  }
-
-  private static KeyStatistics keyStatistics(
-      Iterator<InternalRow> rows, KeyRanges ranges, int[] strings) {
-    KeyRanges.Hits keys = ranges.noHits();
-    long bytes = 0;
-    while (rows.hasNext()) {
-      InternalRow row = rows.next();
-      ranges.addKey(row, keys);
-      bytes += ROW_OVERHEAD;
-      for (int position : strings) {
-        // Cached rows store binary values as they store strings.
-        bytes += row.isNullAt(position) ? 0 : row.getUTF8String(position).numBytes();
-      }
-    }
-    return new KeyStatistics(keys, bytes);
-  }
-
-  private boolean isSmall(long bytes) {
-    long heap = Math.min(Memory.heap(), spark.taskMemory());
-    return bytes <= Math.min(LARGEST_BROADCAST, heap / BROADCASTS_PER_HEAP);
   }
 
   /** Returns the table's side of the join, with positional column names. */

@@ -7,7 +7,6 @@ import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.rules.UpsertSettings;
 import dev.firn.schema.value.TypeNames;
-import dev.firn.source.spi.SourceFile;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -98,7 +97,7 @@ final class UpsertResolver {
    * Returns the key as one value. A number stands alone, for which Spark has a faster join. In a
    * struct, Spark treats 0.0 and -0.0 alike, and Iceberg cannot prune by it and tell them apart.
    */
-  private Column keyOfRow() {
+  Column keyOfRow() {
     boolean isNumber =
         compared.key().size() == 1
             && Set.of(TypeID.INTEGER, TypeID.LONG).contains(compared.key().get(0).type().typeId());
@@ -118,7 +117,7 @@ final class UpsertResolver {
    * Adds the column {@link #NEWEST}, which is true for the newest of a batch's rows of each key.
    */
   Dataset<Row> markNewest(Dataset<Row> rows, TableRowOperations.Batch batch) {
-    Column place = placeOfFile(batch.files(), batch.stamp().time());
+    Column place = placeOfFile(origins(batch));
     Column id = positional.column(MetadataColumns.ID);
     WindowSpec byKey = Window.partitionBy(keyOfRow());
     WindowSpec byOrder = byKey.orderBy(order().desc(), place.desc(), id.desc());
@@ -141,18 +140,23 @@ final class UpsertResolver {
     return LogRestarts.timing(positional.column(compared.orderBy().get(0).name()), arrival);
   }
 
-  /** Returns the place of a row's file among the batch's files, of which the oldest has place 0. */
-  private Column placeOfFile(List<SourceFile> batch, Instant time) {
-    Map<String, Integer> places = new HashMap<>();
-    batch.stream()
+  /** Returns the origins of a batch's files, oldest first. */
+  List<FileOrder.Origin> origins(TableRowOperations.Batch batch) {
+    return batch.files().stream()
         .map(
             file ->
                 new FileOrder.Origin(
                     new FileOrder.Version(file.url(), file.version()),
                     file.modified().truncatedTo(ChronoUnit.SECONDS),
-                    time))
+                    batch.stamp().time()))
         .sorted(files.oldestFirst())
-        .forEachOrdered(origin -> places.put(origin.file().url(), places.size()));
+        .toList();
+  }
+
+  /** Returns the place of a row's file among the batch's files, of which the oldest has place 0. */
+  Column placeOfFile(List<FileOrder.Origin> batch) {
+    Map<String, Integer> places = new HashMap<>();
+    batch.forEach(origin -> places.put(origin.file().url(), places.size()));
     UDF1<String, Integer> place = url -> requireNonNull(places.get(url));
     return functions
         .udf(place, DataTypes.IntegerType)
@@ -235,7 +239,8 @@ final class UpsertResolver {
         Stream.of("file", "version", "time", "batch").map(side).toArray(Column[]::new));
   }
 
-  private static FileOrder.Origin origin(Row row) {
+  /** Reads a struct of a file's URL, version, time and batch. */
+  static FileOrder.Origin origin(Row row) {
     return new FileOrder.Origin(
         new FileOrder.Version(row.getString(0), row.getString(1)),
         Instant.parse(row.getString(2)),
@@ -259,7 +264,7 @@ final class UpsertResolver {
         positional.column(MetadataColumns.BATCH).as("batch"));
   }
 
-  private Column order() {
+  Column order() {
     return compared.orderBy().isEmpty()
         ? functions.lit(0)
         : structOf(compared.orderBy().stream().map(NestedField::name).toList());

@@ -86,7 +86,7 @@ record UpsertWrite(
     }
   }
 
-  private static Column countAndAccept(LongAccumulator rows) {
+  static Column countAndAccept(LongAccumulator rows) {
     UDF0<Boolean> count =
         () -> {
           rows.add(1);
@@ -104,7 +104,8 @@ record UpsertWrite(
     return batch.overwrite() || pinned.head() == null;
   }
 
-  private WriteOutcome insert(Dataset<Row> rows) {
+  /** Appends rows that have positional column names, or overwrites the table with them. */
+  WriteOutcome insert(Dataset<Row> rows) {
     Dataset<Row> named = columns().toRealNames(rows);
     return PageWriterSupport.obstacle(pinned.metadata(), spark).isEmpty()
         ? new PageWrite(spark, pinned, new HashSet<>()).run(named, guard, batch.overwrite())

@@ -81,6 +81,13 @@ class SnowflakeScriptTest {
         .hasMessageContaining("horizon, glue and s3tables");
   }
 
+  @Test
+  void theViewOfAHistoryTableHasItsCurrentRows() {
+    assertThat(script(HORIZON + "pat: x}", "defaults={mode: history, key: id}"))
+        .contains("\"orders_latest\"", "WHERE \"_is_current\";")
+        .doesNotContain("QUALIFY");
+  }
+
   @Property(tries = 200, seed = "7")
   void noNameChangesWhatTheStatementsDo(
       @ForAll

@@ -47,7 +47,9 @@ final class Oracle {
         .as("amounts that were changed")
         .allMatch(row -> Objects.equals(row.amount(), uploads.get((int) row.n() - 1).amount()));
     if (mode.isUpsert()) {
-      assertThat(now).map(Row::k).doesNotHaveDuplicates();
+      assertThat(now)
+          .map(row -> List.of(row.k(), mode.keepsHistory() ? row.n() : 0))
+          .doesNotHaveDuplicates();
       upserts.catchUp();
     } else if (mode == Mode.APPEND || mode == Mode.SKIP) {
       assertThat(rows)
@@ -97,7 +99,7 @@ final class Oracle {
     if (mode.isUpsert()) {
       return file.hasRows()
           ? upserts.isLoaded(file)
-          : mode == Mode.UPSERT || !upserts.hasLoadOf(file.url());
+          : !mode.isCorrected() || !upserts.hasLoadOf(file.url());
     }
     List<Upload> loads = loads(file.url());
     if (!file.hasRows()) {

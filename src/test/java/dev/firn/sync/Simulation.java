@@ -54,7 +54,9 @@ final class Simulation implements AutoCloseable {
     UPSERT("mode: upsert, key: [k], order_by: n, delete_when: \"op = 'D'\""),
     FULL_REFRESH("mode: full_refresh"),
     /** An upsert whose loads are also replaced, reloaded, unloaded and refreshed. */
-    CORRECTED_UPSERT(UPSERT.settings + ", on_rewrite: replace");
+    CORRECTED_UPSERT(UPSERT.settings + ", on_rewrite: replace"),
+    HISTORY(UPSERT.settings.replace("upsert", "history")),
+    CORRECTED_HISTORY(HISTORY.settings + ", on_rewrite: replace");
 
     private final String settings;
 
@@ -63,12 +65,20 @@ final class Simulation implements AutoCloseable {
     }
 
     boolean isUpsert() {
-      return this == UPSERT || this == CORRECTED_UPSERT;
+      return this == UPSERT || this == CORRECTED_UPSERT || keepsHistory();
+    }
+
+    boolean keepsHistory() {
+      return this == HISTORY || this == CORRECTED_HISTORY;
+    }
+
+    boolean isCorrected() {
+      return this == CORRECTED_UPSERT || this == CORRECTED_HISTORY;
     }
 
     /** Returns whether a sync may be a full refresh, which one held file stops. */
     boolean mayRefresh() {
-      return this == FULL_REFRESH || this == CORRECTED_UPSERT;
+      return this == FULL_REFRESH || isCorrected();
     }
   }
 
@@ -113,7 +123,7 @@ final class Simulation implements AutoCloseable {
     this.setup =
         new MemoryStream(
             root, "%s, max_batch_files: %d".formatted(mode.settings, 1 + random.nextInt(3)));
-    this.oracle = new Oracle(mode, new UpsertOracle(setup.upserts));
+    this.oracle = new Oracle(mode, new UpsertOracle(setup.upserts, mode.keepsHistory()));
     this.folder = setup.folder;
     this.source = setup.source;
     this.stream = setup.stream;
@@ -232,7 +242,7 @@ final class Simulation implements AutoCloseable {
   }
 
   private void start(Path path) {
-    int roll = mode == Mode.UPSERT ? 1 + random.nextInt(7) : random.nextInt(8);
+    int roll = mode.isUpsert() && !mode.isCorrected() ? 1 + random.nextInt(7) : random.nextInt(8);
     long seed = random.nextLong();
     Clock clock =
         Clock.fixed(
@@ -253,7 +263,7 @@ final class Simulation implements AutoCloseable {
             false,
             false,
             false,
-            mode == Mode.CORRECTED_UPSERT && roll == 2,
+            mode.isCorrected() && roll == 2,
             Optional.of(choice).filter(unused -> roll == 1),
             Optional.empty());
     Actor run =

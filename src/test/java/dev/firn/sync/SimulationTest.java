@@ -56,6 +56,13 @@ class SimulationTest {
         .hasMessageContaining("a reason to leave out");
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"TOMBSTONES", "NEIGHBOURS"})
+  void aVersionEndsInTheWrongPlaceWithout(Missing missing) {
+    assertThatThrownBy(() -> simulate(Mode.CORRECTED_HISTORY, missing, 0, 4))
+        .hasMessageContaining("the end of the version");
+  }
+
   private void simulate(Mode mode, Missing missing, long first, long schedules)
       throws InterruptedException, ExecutionException {
     List<AssertionError> failures =

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.firn.source.spi.SourceFile;
 import dev.firn.write.MemoryRows.Row;
+import dev.firn.write.MemoryRows.StoredRow;
 import dev.firn.write.MemoryUpserts;
 import dev.firn.write.MemoryUpserts.Commit;
 import java.util.ArrayList;
@@ -12,6 +13,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Checks each commit of an upsert against the deletes of the commits before it, without using the
@@ -19,6 +22,7 @@ import java.util.Set;
  */
 final class UpsertOracle {
   private final MemoryUpserts log;
+  private final boolean keepsHistory;
   private int checked;
 
   /** The deletes that must keep older rows out. */
@@ -35,8 +39,9 @@ final class UpsertOracle {
 
   private List<Row> rows = List.of();
 
-  UpsertOracle(MemoryUpserts log) {
+  UpsertOracle(MemoryUpserts log, boolean keepsHistory) {
     this.log = log;
+    this.keepsHistory = keepsHistory;
   }
 
   /** Checks the commits that were made since the last call. */
@@ -56,7 +61,9 @@ final class UpsertOracle {
     rivals.addAll(inForce);
     rivals.addAll(inDoubt);
     for (Row row : commit.read().stream().filter(read -> !read.deletes()).toList()) {
-      if (commit.after().contains(row)) {
+      if (keepsHistory) {
+        checkKept(row, commit, rivals);
+      } else if (commit.after().contains(row)) {
         assertThat(inForce)
             .as("deletes of a key that came back as " + row)
             .noneMatch(delete -> delete.k() == row.k() && delete.n() > row.n());
@@ -74,7 +81,36 @@ final class UpsertOracle {
         loaded.put(file.url(), file.modified().getEpochSecond());
       }
     }
+    if (keepsHistory) {
+      rows.stream()
+          .filter(row -> !removes(commit, row.file()))
+          .forEach(row -> checkKept(row, commit, commit.read()));
+      commit.ends().forEach((row, end) -> checkEnd(row, end, commit.after()));
+    }
     rows = commit.after();
+  }
+
+  /** Checks that a change is a version, unless it ties with another. */
+  private static void checkKept(Row row, Commit commit, List<Row> rivals) {
+    if (!commit.after().contains(row)) {
+      assertThat(rivals)
+          .as("a reason to leave out " + row)
+          .anyMatch(other -> other.k() == row.k() && other.n() == row.n() && !other.equals(row));
+    }
+  }
+
+  /** Checks that a version ends at the next version or delete of its key. */
+  private void checkEnd(Row row, long end, List<Row> versions) {
+    Predicate<Row> isLater = other -> other.k() == row.k() && other.n() > row.n();
+    long next =
+        Stream.concat(versions.stream(), inForce.stream())
+            .filter(isLater)
+            .mapToLong(Row::n)
+            .min()
+            .orElse(StoredRow.CURRENT);
+    if (end > next || inDoubt.stream().filter(isLater).noneMatch(delete -> delete.n() == end)) {
+      assertThat(end).as("the end of the version " + row).isEqualTo(next);
+    }
   }
 
   private static boolean removes(Commit commit, String url) {

@@ -7,6 +7,7 @@ import dev.firn.format.FileRowReader;
 import dev.firn.job.ReadSettings;
 import dev.firn.maintain.ColumnRewriter;
 import dev.firn.maintain.ScratchTable;
+import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.source.spi.Source;
@@ -62,7 +63,9 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
     /** An upsert ignores the deletes of earlier batches. */
     TOMBSTONES,
     /** An upsert counts every tombstone, even if its commit failed or its file was unloaded. */
-    VOIDING
+    VOIDING,
+    /** A history table leaves the neighbours of removed rows and deletes as they were. */
+    NEIGHBOURS
   }
 
   /** A row as a reader sees it. Its amount is null if the table's column has no value for it. */
@@ -73,7 +76,14 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
    * A row in a data file. As in Iceberg, its amount belongs to the field ids that it was written
    * under, so a column that was swapped in without being filled reads as null.
    */
-  public record StoredRow(Row row, Set<Integer> amountFields) {
+  public record StoredRow(Row row, Set<Integer> amountFields, long end) {
+    /** The end of a version that is current, and of any row outside mode: history. */
+    public static final long CURRENT = Long.MAX_VALUE;
+
+    StoredRow(Row row, Set<Integer> amountFields) {
+      this(row, amountFields, CURRENT);
+    }
+
     Row read(Schema schema) {
       return amountFields.contains(amountField(schema))
           ? row
@@ -173,18 +183,16 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
       LongConsumer announce,
       List<StoredRow> stored,
       List<StoredRow> added) {
-    List<Row> tombstones =
-        switch (missing) {
-          case TOMBSTONES -> List.of();
-          case VOIDING -> upserts.attempted;
-          default -> upserts.deletesOf(batch.history().deletes());
-        };
+    List<Row> tombstones = tombstones(batch.history());
     List<StoredRow> rivals = new ArrayList<>(stored);
     added.stream()
         .filter(
             one -> tombstones.stream().noneMatch(gone -> gone.k == one.row.k && gone.n > one.row.n))
         .forEach(rivals::add);
-    List<StoredRow> after = newest(rivals);
+    List<StoredRow> after =
+        HistoryColumns.areKept(batch.target().projection())
+            ? versions(pinned, batch.replaced(), batch.history(), stored, added)
+            : newest(rivals);
     List<Row> read = added.stream().map(StoredRow::row).toList();
     LongConsumer addTombstones =
         snapshot -> {
@@ -202,6 +210,28 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
         () -> log(batch.files(), read, batch.replaced(), batch.overwrite(), after));
   }
 
+  private List<Row> tombstones(UpsertHistory history) {
+    return switch (missing) {
+      case TOMBSTONES -> List.of();
+      case VOIDING -> upserts.attempted;
+      default -> upserts.deletesOf(history.deletes());
+    };
+  }
+
+  private List<StoredRow> versions(
+      PinnedTable pinned,
+      Set<String> replaced,
+      UpsertHistory history,
+      List<StoredRow> staying,
+      List<StoredRow> added) {
+    List<Row> removed = new ArrayList<>(upserts.deletesOf(history.voided()));
+    rows(pinned.table()).stream()
+        .filter(row -> replaced.contains(row.file()))
+        .forEach(removed::add);
+    return MemoryVersions.resolve(
+        staying, added, tombstones(history), missing == Missing.NEIGHBOURS ? List.of() : removed);
+  }
+
   private void log(
       List<SourceFile> files,
       List<Row> read,
@@ -210,7 +240,13 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
       List<StoredRow> after) {
     upserts.commits.add(
         new MemoryUpserts.Commit(
-            files, read, removed, overwrite, after.stream().map(StoredRow::row).toList()));
+            files,
+            read,
+            removed,
+            overwrite,
+            after.stream().map(StoredRow::row).toList(),
+            after.stream()
+                .collect(Collectors.toMap(StoredRow::row, StoredRow::end, (one, same) -> one))));
   }
 
   @Override
@@ -254,7 +290,7 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
               fields.add(pinned.schema().findField(column).fieldId());
             }
           });
-      rows.add(new StoredRow(stored.row(), fields));
+      rows.add(new StoredRow(stored.row(), fields, stored.end()));
     }
     pause.run();
     AtomicLong snapshot = new AtomicLong();
@@ -280,6 +316,26 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
     List<StoredRow> after = without(pinned, files);
     after.removeIf(
         stored -> loads.getOrDefault(stored.row().file(), Set.of()).contains(stored.row().batch()));
+    return commitRemoval(pinned, files, after, announce);
+  }
+
+  @Override
+  public WriteOutcome removeVersions(
+      PinnedTable pinned,
+      Set<String> files,
+      TargetSchema target,
+      UpsertHistory history,
+      LongConsumer announce) {
+    pause.run();
+    return commitRemoval(
+        pinned,
+        files,
+        versions(pinned, files, history, without(pinned, files), List.of()),
+        announce);
+  }
+
+  private WriteOutcome commitRemoval(
+      PinnedTable pinned, Set<String> files, List<StoredRow> after, LongConsumer announce) {
     WriteOutcome outcome =
         commit(
             pinned,
@@ -378,6 +434,11 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
     List<Row> rows = rows(pinned.table());
     return new KeyViolations(
         rows.size() - rows.stream().map(Row::k).distinct().count(), 0, Optional.empty());
+  }
+
+  @Override
+  public KeyViolations checkVersions(PinnedTable pinned, TargetSchema target) {
+    return MemoryVersions.check(stored(pinned.table()));
   }
 
   public List<Row> rows(Table table) {

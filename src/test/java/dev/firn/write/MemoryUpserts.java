@@ -4,6 +4,7 @@ import dev.firn.source.spi.SourceFile;
 import dev.firn.write.MemoryRows.Row;
 import dev.firn.write.commit.PinnedTable;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -18,13 +19,15 @@ public final class MemoryUpserts implements DeletedKeys {
    * @param read all the rows of the files, including deletes
    * @param removed the URLs of the files whose earlier loads the commit removed
    * @param after the table's rows after the commit
+   * @param ends under mode: history, where each of those rows ends
    */
   public record Commit(
       List<SourceFile> files,
       List<Row> read,
       Set<String> removed,
       boolean overwrite,
-      List<Row> after) {}
+      List<Row> after,
+      Map<Row, Long> ends) {}
 
   private record Tombstone(Load load, Row row) {}
 

@@ -7,12 +7,14 @@ import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.ObservedConventions;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.ColumnNames;
+import dev.firn.schema.rules.UpsertSettings;
 import dev.firn.schema.rules.ValueRules;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -20,6 +22,7 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.jr.ob.JSON;
 
 /**
@@ -31,6 +34,7 @@ import tools.jackson.jr.ob.JSON;
  * @param schema the table's schema, with its id
  * @param hiddenTypes the types of the columns that expressions read but the table did not store
  * @param frozen the columns that could not be widened, so that what did not fit them was rescued
+ * @param history null unless the stream had {@code mode: history}
  */
 public record LoadSettings(
     Map<String, String> hashes,
@@ -42,7 +46,11 @@ public record LoadSettings(
     HeaderMapping headers,
     ObservedConventions conventions,
     List<String> frozen,
-    boolean olakeNames) {
+    boolean olakeNames,
+    @Nullable History history) {
+  /** The columns by which {@code mode: history} put the versions in order. */
+  public record History(List<String> key, List<String> orderBy) {}
+
   private static final int HASH_LENGTH = 12;
 
   public static LoadSettings of(ReadSettings settings, Schema schema, TargetSchema target) {
@@ -64,7 +72,11 @@ public record LoadSettings(
             .map(column -> ColumnNames.clean(column.name()))
             .filter(name -> rules.errorPolicy().rescues() && target.whyFrozen(name).isPresent())
             .toList(),
-        target.rules().olakeNames());
+        target.rules().olakeNames(),
+        Optional.ofNullable(rules.projection().upsert())
+            .filter(UpsertSettings::keepsHistory)
+            .map(upsert -> new History(upsert.key(), upsert.orderBy()))
+            .orElse(null));
   }
 
   private static Map<String, String> hashesOf(ReadSettings settings) {
@@ -98,6 +110,10 @@ public record LoadSettings(
     parts.put("spellings", ColumnsJson.ofConventions(conventions));
     parts.put("frozen", frozen);
     parts.put("olake_names", olakeNames);
+    if (history != null) {
+      parts.put("history_key", history.key());
+      parts.put("history_order_by", history.orderBy());
+    }
     return JSON.std.asString(parts);
   }
 
@@ -115,6 +131,11 @@ public record LoadSettings(
         new HeaderMapping(ColumnsJson.parseHeaders((String) part.apply("headers"))),
         ColumnsJson.parseConventions((String) part.apply("spellings")),
         (List<String>) part.apply("frozen"),
-        (Boolean) part.apply("olake_names"));
+        (Boolean) part.apply("olake_names"),
+        parts.containsKey("history_key")
+            ? new History(
+                (List<String>) part.apply("history_key"),
+                (List<String>) part.apply("history_order_by"))
+            : null);
   }
 }

@@ -41,4 +41,15 @@ public final class SettingsHistory {
         .map(Map.Entry::getValue)
         .findFirst();
   }
+
+  /**
+   * Returns the text of the settings that were the last to be recorded for a load of any stream.
+   */
+  public Optional<String> latest() {
+    return byStream.values().stream()
+        .flatMap(records -> records.entrySet().stream())
+        .filter(recorded -> committed.contains(recorded.getKey()))
+        .max(Map.Entry.comparingByKey())
+        .map(Map.Entry::getValue);
+  }
 }

@@ -23,6 +23,15 @@ public final class ChangeColumns {
    */
   public static final String OFFSET_AND_TIME = DebeziumPosition.OFFSET_AND_TIME.pattern();
 
+  /**
+   * The regular expression for the start of a position, up to the end of the file's offset. Its
+   * group is the part before the offset, which an event keeps if it is sent again.
+   */
+  public static final String UP_TO_OFFSET = DebeziumPosition.UP_TO_OFFSET;
+
+  /** The time of a change. An upsert has this column only if order_by names it. */
+  static final String CHANGED_AT = "_changed_at";
+
   /** What a database sends in a delete for the columns that it has not logged. */
   private static final Set<String> FILLERS = Set.of("", "0");
 
@@ -95,7 +104,9 @@ public final class ChangeColumns {
   private static void requireOrder(EnvelopeFile file, Node image) {
     ColumnProjection projection = file.target().projection();
     String first = Objects.requireNonNull(projection.upsert()).orderBy().get(0);
-    if (first.equals(POSITION) || projection.computed().containsKey(first)) {
+    if (first.equals(POSITION)
+        || (first.equals(CHANGED_AT) && !image.has(CHANGED_AT))
+        || projection.computed().containsKey(first)) {
       return;
     }
     if (image.members().entrySet().stream()

@@ -3,6 +3,7 @@ package dev.firn.feed.envelope;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.firn.format.spi.RecordColumn;
+import dev.firn.schema.rules.ColumnProjection;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.SuggestedSetting;
 import java.util.Base64;
@@ -41,6 +42,7 @@ final class DebeziumEnvelope implements Envelope {
   private final EnvelopeFile file;
   private final DebeziumPosition positions;
   private final SchemalessValues schemaless;
+  private final boolean isOrderedByTime;
   private boolean hasTombstone;
   private boolean hasUnmarkedRow;
 
@@ -48,6 +50,10 @@ final class DebeziumEnvelope implements Envelope {
     this.file = file;
     this.positions = new DebeziumPosition(file.name());
     this.schemaless = new SchemalessValues(file);
+    ColumnProjection projection = file.target().projection();
+    this.isOrderedByTime =
+        file.target().isInOrderBy(ChangeColumns.CHANGED_AT)
+            && !projection.computed().containsKey(ChangeColumns.CHANGED_AT);
   }
 
   @Override
@@ -86,8 +92,22 @@ final class DebeziumEnvelope implements Envelope {
       file.note(
           "the rows of an incremental snapshot have no position in the database's log, so they do not replace rows that have one");
     }
+    Row row =
+        ChangeColumns.upsertRow(file, image, op.equals(DebeziumEvent.DELETE), position, columns);
     return List.of(
-        ChangeColumns.upsertRow(file, image, op.equals(DebeziumEvent.DELETE), position, columns));
+        isOrderedByTime && !image.has(ChangeColumns.CHANGED_AT) ? timed(event, row) : row);
+  }
+
+  private Row timed(DebeziumEvent event, Row rest) {
+    OptionalLong millis = Values.whole(event.source("ts_ms"));
+    if (millis.isEmpty()) {
+      throw file.hold(
+          "This event has no source.ts_ms, from which the order_by column _changed_at is made. Have the connector write that field, or remove order_by.");
+    }
+    return out -> {
+      rest.writeTo(out);
+      out.put(ChangeColumns.CHANGED_AT, Values.instant(millis.getAsLong()));
+    };
   }
 
   private static Row logRow(DebeziumEvent event, Row rest) {
@@ -97,7 +117,7 @@ final class DebeziumEnvelope implements Envelope {
       rest.writeTo(out);
       OptionalLong millis = Values.whole(event.source("ts_ms"));
       if (millis.isPresent()) {
-        out.put("_changed_at", Values.instant(millis.getAsLong()));
+        out.put(ChangeColumns.CHANGED_AT, Values.instant(millis.getAsLong()));
       }
     };
   }

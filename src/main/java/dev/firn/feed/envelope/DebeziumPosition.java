@@ -27,6 +27,8 @@ final class DebeziumPosition {
   static final Pattern OFFSET_AND_TIME =
       Pattern.compile(BEFORE_OFFSET + "(\\d*)" + BEFORE_TIME + "(\\d+)$");
 
+  static final String UP_TO_OFFSET = "^((?:log|clock):[^#]*" + BEFORE_OFFSET + ")\\d*";
+
   private static final int DIGITS = 20;
   private static final Pattern FIRST_OFFSET = Pattern.compile("\\+\\d+\\+(\\d+)(\\.[^+]*)?$");
   private static final Pattern IN_SOURCE = Pattern.compile("(log|clock):[\\p{XDigit}:.]{20,}");

@@ -91,7 +91,7 @@ final class DynamoDbEnvelope implements Envelope {
     SuggestedSetting fix = SuggestedSetting.quoting(List.of("key"), columns);
     if (!file.isUpsert()) {
       throw file.hold(
-          "This record of an incremental export changes an item, so it cannot be appended. Set %s, with mode: upsert."
+          "This record of an incremental export changes an item, so it cannot be appended. Set %s, with mode: upsert or history."
               .formatted(fix.yaml()));
     }
     List<String> key = requireNonNull(projection.upsert()).key();

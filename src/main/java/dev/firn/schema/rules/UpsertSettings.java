@@ -5,8 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings of {@code mode: upsert}, under which the table keeps one row for each key. The
- * column names are in the form that {@code ColumnNames.clean} returns.
+ * The settings of {@code mode: upsert}, under which the table keeps one row for each key, and of
+ * {@code mode: history}. The column names are in the form that {@code ColumnNames.clean} returns.
  *
  * @param key the columns that identify a row
  * @param orderBy the columns that order the rows of one key; the row with the greatest values is
@@ -26,5 +26,10 @@ public record UpsertSettings(
 
   public UpsertSettings with(List<String> otherOrderBy, String otherDeleteWhen) {
     return new UpsertSettings(key, otherOrderBy, otherDeleteWhen, keepsHistory);
+  }
+
+  /** Returns the mode as the job file has it, for a message. */
+  public String mode() {
+    return keepsHistory ? "mode: history" : "mode: upsert";
   }
 }

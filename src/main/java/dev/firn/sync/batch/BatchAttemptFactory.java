@@ -3,8 +3,12 @@ package dev.firn.sync.batch;
 import dev.firn.cursor.CursorIndex;
 import dev.firn.cursor.CursorTable;
 import dev.firn.delivery.DeliveryPlan;
+import dev.firn.diagnostics.Failure;
+import dev.firn.job.DeliverySettings;
 import dev.firn.job.StreamSettings;
 import dev.firn.read.BatchStamp;
+import dev.firn.source.spi.DeliveryRef;
+import dev.firn.source.spi.SourceFile;
 import dev.firn.sync.state.RowReplacements;
 import dev.firn.sync.state.StreamReporter;
 import dev.firn.write.TableRowOperations;
@@ -42,6 +46,9 @@ public record BatchAttemptFactory(
     RowReplacements replacements =
         new RowReplacements(
             settings, index, fullRefresh ? List.of() : step.batch(), deliveries, stamp.time());
+    if (settings.keepsHistory() && !fullRefresh) {
+      step.batch().forEach(this::requireHistoryKept);
+    }
     EarlierUpserts earlier = EarlierUpserts.find(settings, rows, step, index);
     TableRowOperations.Batch batch =
         new TableRowOperations.Batch(
@@ -60,5 +67,19 @@ public record BatchAttemptFactory(
         fullRefresh ? VanishedRows.notes(rows, step.pinned(), index, step.batch()) : List.of();
     return new BatchAttempt(
         rows, cursor, reporter, step.pinned(), index, batch, replacements, earlier, lostRows);
+  }
+
+  /**
+   * Throws if a file belongs to a new copy of the whole table, whose load removes all other rows.
+   */
+  private void requireHistoryKept(SourceFile file) {
+    DeliveryRef delivery = file.delivery();
+    if (delivery != null
+        && delivery.replaces() == DeliverySettings.Replaces.TABLE
+        && deliveries.supersedesAny(file)) {
+      throw Failure.userError(
+          "The delivery %s replaces the whole table, so loading it would erase the versions that mode: history has kept. To keep them, exclude that delivery, or load it into another table. To start the history again from it, sync with --full-refresh."
+              .formatted(delivery.name()));
+    }
   }
 }

@@ -9,6 +9,7 @@ import dev.firn.cursor.CursorTable;
 import dev.firn.cursor.Entry;
 import dev.firn.maintain.Retyper;
 import dev.firn.schema.ColumnChange;
+import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.infer.WideningRules;
 import dev.firn.schema.names.ColumnNames;
@@ -168,8 +169,11 @@ public final class ColumnWidener {
             changes.put(target.column(name).orElseThrow(), type);
           }
         });
-    for (Map.Entry<NestedField, Type> dependent :
-        planner.dependentColumns(target, chosen).entrySet()) {
+    Map<NestedField, Type> dependents =
+        new LinkedHashMap<>(planner.dependentColumns(target, chosen));
+    dependents.putAll(HistoryColumns.following(target, dependents));
+    dependents.putAll(HistoryColumns.following(target, changes));
+    for (Map.Entry<NestedField, Type> dependent : dependents.entrySet()) {
       NestedField column = dependent.getKey();
       String name = ColumnNames.clean(column.name());
       if (frozen.containsKey(name)
@@ -177,8 +181,8 @@ public final class ColumnWidener {
         HoldReason why = requireNonNull(frozen.get(name));
         HoldReason stuck =
             HoldReason.of(
-                    "The computed column %s would have to change its type too. %s"
-                        .formatted(name, why.reason()))
+                    "The %scolumn %s would have to change its type too. %s"
+                        .formatted(target.isMetadata(name) ? "" : "computed ", name, why.reason()))
                 .clearedBy(why.settings().toArray(SuggestedSetting[]::new));
         chosen.keySet().forEach(input -> frozen.put(input, stuck));
         return;

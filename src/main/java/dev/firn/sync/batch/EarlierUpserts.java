@@ -35,7 +35,7 @@ record EarlierUpserts(Optional<Tombstones> tombstones, CursorIndex index) {
    */
   UpsertHistory historyFor(List<SourceFile> batch, Set<String> replaced) {
     return tombstones
-        .map(found -> new UpsertHistory(found.counting(index, replaced), index.fileOrder(batch)))
+        .map(found -> found.historyFor(index, batch, replaced))
         .orElse(UpsertHistory.NONE);
   }
 

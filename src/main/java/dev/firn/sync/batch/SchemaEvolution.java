@@ -12,7 +12,9 @@ import dev.firn.cursor.TableKey;
 import dev.firn.diagnostics.Failure;
 import dev.firn.format.FileReport;
 import dev.firn.job.ReadSettings;
+import dev.firn.maintain.HistoryTableCheck;
 import dev.firn.schema.ColumnChange;
+import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.infer.SchemaPlanner;
 import dev.firn.schema.rules.ErrorPolicy;
@@ -86,10 +88,15 @@ public record SchemaEvolution(
 
   void requireUpsertColumns(PinnedTable pinned, CursorIndex index) {
     UpsertSettings upsert = stream.settings().upsert();
-    // A full refresh replaces the stored rows, so it never compares new rows with them.
-    if (upsert != null && !files.isFullRefresh()) {
-      new UpsertColumnsCheck(rows, pinned, planner.target(pinned, index, Map.of())).require(upsert);
+    if (upsert == null && !pinned.hasColumn(HistoryColumns.IS_CURRENT)) {
+      return;
     }
+    // A full refresh replaces the stored rows, so it never compares new rows with them.
+    TargetSchema target = planner.target(pinned, index, Map.of());
+    if (upsert != null && !files.isFullRefresh()) {
+      new UpsertColumnsCheck(rows, pinned, target).require(upsert);
+    }
+    new HistoryTableCheck(rows, pinned, index, target).require(files.isFullRefresh());
   }
 
   boolean awaitsTypes(TargetSchema target) {

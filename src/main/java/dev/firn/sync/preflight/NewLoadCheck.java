@@ -72,8 +72,9 @@ public record NewLoadCheck(
     Optional<SourceFile> rewritten =
         loads.stream().filter(file -> index.wasLoaded(file.url())).findFirst();
     if (rewritten.isPresent() && (otherLoad.isPresent() || (isUpsert && firstChange.isPresent()))) {
-      // A refresh would cost a change log its history, so that is left to the user.
-      return refreshOrStop(index, rewritten.get(), isUpsert || firstChange.isEmpty());
+      // A refresh would cost a change log or mode: history its past, so that is left to the user.
+      boolean keepsPast = !isUpsert || stream.settings().keepsHistory();
+      return refreshOrStop(index, rewritten.get(), !keepsPast || firstChange.isEmpty());
     }
     for (SourceFile load : loads) {
       if (isUpsert && firstChange.filter(load.modified().minus(LATENESS)::isAfter).isPresent()) {

@@ -3,6 +3,7 @@ package dev.firn.sync.preflight;
 import dev.firn.cursor.CursorIndex;
 import dev.firn.diagnostics.Failure;
 import dev.firn.schema.rules.SuggestedSetting;
+import dev.firn.schema.rules.UpsertSettings;
 import dev.firn.source.FileStream;
 import dev.firn.source.spi.SourceFile;
 import dev.firn.sync.state.PendingFiles;
@@ -57,10 +58,11 @@ public final class Preflight {
    * the defaults.
    */
   public void requireKey() {
-    if (stream.settings().upsert() != null && stream.settings().key().isEmpty()) {
+    UpsertSettings upsert = stream.settings().upsert();
+    if (upsert != null && stream.settings().key().isEmpty()) {
       throw Failure.userError(
-          "mode: upsert needs the columns that identify a row. Set streams.%s.key, as in key: [id]."
-              .formatted(SuggestedSetting.key(stream.name())));
+          "%s needs the columns that identify a row. Set streams.%s.key, as in key: [id]."
+              .formatted(upsert.mode(), SuggestedSetting.key(stream.name())));
     }
   }
 

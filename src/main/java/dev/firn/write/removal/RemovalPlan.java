@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
@@ -27,9 +28,7 @@ import org.apache.iceberg.util.DeleteFileSet;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.api.java.UDF2;
 import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.DataTypes;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -70,6 +69,13 @@ public final class RemovalPlan {
 
   public boolean drops(FileScanTask file) {
     return dropped.containsKey(file.file().location());
+  }
+
+  /** Returns the data files that lose rows. */
+  public List<FileScanTask> files() {
+    return Stream.concat(
+            dropped.values().stream(), partlyRemoved.values().stream().map(FileRows::file))
+        .toList();
   }
 
   /** Adds rows that were read from these data files. */
@@ -158,17 +164,13 @@ public final class RemovalPlan {
       requireAllOtherRows(
           stored.read(
               files,
-              rows -> copier.copy(layout, rows.where(isKept(removed)).select(columns), clustered)));
+              rows ->
+                  copier.copy(
+                      layout,
+                      rows.where(functions.not(StoredRows.isIn(removed))).select(columns),
+                      clustered)));
     }
     List.copyOf(partlyRemoved.keySet()).forEach(this::dropRest);
-  }
-
-  private static Column isKept(RowSet.Shared removed) {
-    // Bytes, because Spark would decode the location of every row to pass a string.
-    UDF2<byte[], Long, Boolean> isKept = (file, position) -> !removed.contains(file, position);
-    return functions
-        .udf(isKept, DataTypes.BooleanType)
-        .apply(StoredRows.dataFile().cast(DataTypes.BinaryType), StoredRows.position());
   }
 
   /** Checks the number of copied rows, which is known exactly unless there are delete files. */

@@ -43,6 +43,14 @@ public final class RowSet implements Serializable {
     return byPart.isEmpty();
   }
 
+  public boolean hasPart(String part) {
+    return byPart.containsKey(part);
+  }
+
+  public long size() {
+    return byPart.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
+  }
+
   void forEach(BiConsumer<String, RoaringBitmap> action) {
     byPart.forEach(action);
   }

@@ -16,7 +16,9 @@ import org.apache.iceberg.spark.SparkReadOptions;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF2;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
 
 /** Reads chosen data files of a table's pinned snapshot. */
 public record StoredRows(SparkNamespace spark, PinnedTable pinned) {
@@ -30,6 +32,15 @@ public record StoredRows(SparkNamespace spark, PinnedTable pinned) {
   /** Returns the column that has a stored row's position in its data file. */
   public static Column position() {
     return functions.col(MetadataColumns.ROW_POSITION.name());
+  }
+
+  /** Returns the condition that a stored row is in a set whose parts are data files. */
+  public static Column isIn(RowSet.Shared rows) {
+    // Bytes, because Spark would decode the location of every row to pass a string.
+    UDF2<byte[], Long, Boolean> isIn = rows::contains;
+    return functions
+        .udf(isIn, DataTypes.BooleanType)
+        .apply(dataFile().cast(DataTypes.BinaryType), position());
   }
 
   /** Returns all the data files with their delete files, and the statistics of these columns. */

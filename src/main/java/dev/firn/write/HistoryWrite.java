@@ -1,0 +1,367 @@
+package dev.firn.write;
+
+import static java.util.Objects.requireNonNull;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.not;
+
+import dev.firn.read.BatchScan;
+import dev.firn.schema.HistoryColumns;
+import dev.firn.schema.MetadataColumns;
+import dev.firn.schema.TargetSchema;
+import dev.firn.write.VersionResolver.Kind;
+import dev.firn.write.commit.CommitGuard;
+import dev.firn.write.commit.PinnedTable;
+import dev.firn.write.commit.WriteOutcome;
+import dev.firn.write.removal.RemovalMode;
+import dev.firn.write.removal.RemovalPlan;
+import dev.firn.write.removal.RowSet;
+import dev.firn.write.removal.SourceFileSearch;
+import dev.firn.write.removal.StoredRows;
+import dev.firn.write.spark.CachedRows;
+import dev.firn.write.spark.SparkNamespace;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.spark.SparkSchemaUtil;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.functions;
+import org.apache.spark.util.LongAccumulator;
+
+/**
+ * Writes one batch or one unload of a stream with {@code mode: history}.
+ *
+ * <p>The write touches the keys of its new rows, and of the rows and tombstones that it removes. It
+ * has the {@link VersionResolver} put all the changes of those keys in order. A stored row whose
+ * end has changed is removed by its position and written again, with all its other values as they
+ * were.
+ */
+final class HistoryWrite {
+  private static final String DATA_FILE = UpsertResolver.DATA_FILE;
+  private static final String POSITION = "position";
+
+  private final SparkNamespace spark;
+  private final PinnedTable pinned;
+  private final CommitGuard guard;
+  private final TargetSchema target;
+  private final UpsertHistory earlier;
+  private final Set<String> replaced;
+  private final PositionalColumns columns;
+  private final StoredRows stored;
+  private final RemovingWrite write;
+  private final ComparedColumns compared;
+
+  /** The columns of a tombstone. They end with the row's id, which orders the rows of one file. */
+  private final ComparedColumns ofTombstones;
+
+  private final UpsertResolver upsert;
+
+  /** What a task has found among the resolved changes. */
+  private record Findings(RowSet removed, RowSet rewritten, long added, long deletes, long foreign)
+      implements Serializable {}
+
+  /**
+   * Prepares a write.
+   *
+   * @param replaced the source files whose stored rows are removed
+   */
+  HistoryWrite(
+      SparkNamespace spark,
+      PinnedTable pinned,
+      CommitGuard guard,
+      TargetSchema target,
+      UpsertHistory earlier,
+      Set<String> replaced) {
+    this.spark = spark;
+    this.pinned = pinned;
+    this.guard = guard;
+    this.target = target;
+    this.earlier = earlier;
+    this.replaced = replaced;
+    this.columns = new PositionalColumns(pinned);
+    this.stored = new StoredRows(spark, pinned);
+    this.write = new RemovingWrite(spark, pinned, guard);
+    ComparedColumns given =
+        UpsertResolver.columns(target, requireNonNull(target.projection().upsert()));
+    this.compared =
+        HistoryColumns.followFileTimes(target)
+            ? given.thenBy(target.tableColumn(HistoryColumns.VALID_FROM).orElseThrow())
+            : given;
+    this.ofTombstones = compared.thenBy(target.tableColumn(MetadataColumns.ID).orElseThrow());
+    this.upsert = new UpsertResolver(columns, compared, earlier.files(), Optional.empty());
+  }
+
+  WriteOutcome load(TableRowOperations.Batch batch, BatchScan scan) {
+    VersionResolver resolver = resolver(upsert.origins(batch));
+    Dataset<Row> read = Kind.NEW.label(columns.toPositional(scan.rows()));
+    if (batch.overwrite() || pinned.head() == null) {
+      return insert(new UpsertWrite(spark, pinned, batch, guard), resolver, read);
+    }
+    try (CachedRows rows = new CachedRows(read)) {
+      return merge(RemovalMode.UPSERT, resolver, rows.rows());
+    }
+  }
+
+  WriteOutcome unload() {
+    Dataset<Row> none =
+        spark
+            .session()
+            .createDataFrame(List.of(), SparkSchemaUtil.convert(pinned.schema()).asNullable());
+    return merge(
+        RemovalMode.SOURCE_FILES, resolver(List.of()), Kind.NEW.label(columns.toPositional(none)));
+  }
+
+  private VersionResolver resolver(List<FileOrder.Origin> batch) {
+    return new VersionResolver(target, columns, compared, upsert, earlier.files(), batch);
+  }
+
+  /** Writes rows that no stored row or tombstone competes with. */
+  private WriteOutcome insert(UpsertWrite first, VersionResolver resolver, Dataset<Row> read) {
+    LongAccumulator deletes = spark.session().sparkContext().longAccumulator();
+    try (CachedRows changes = CachedRows.uncopied(resolver.resolve(read))) {
+      guard.beforeSending(snapshot -> addTombstones(changes.rows(), deletes.sum(), snapshot));
+      Column isVersion =
+          functions
+              .when(upsert.deletes(), not(UpsertWrite.countAndAccept(deletes)))
+              .otherwise(col(VersionResolver.COUNTS));
+      return first.insert(withHistory(changes.rows().where(isVersion), resolver));
+    }
+  }
+
+  private void addTombstones(Dataset<Row> changes, long count, long snapshot) {
+    if (count > 0) {
+      new DeletedKeysTable(spark)
+          .add(values(), ofTombstones, changes.where(isNewDelete()), count, snapshot);
+    }
+  }
+
+  private Column isNewDelete() {
+    return Kind.NEW.matches().and(upsert.deletes());
+  }
+
+  private WriteOutcome merge(RemovalMode mode, VersionResolver resolver, Dataset<Row> rows) {
+    // The tombstones are taken from these rows during the commit.
+    List<CachedRows> cached = new ArrayList<>();
+    try {
+      return write.commit(
+          mode,
+          () -> {
+            RemovalPlan plan = SourceFileSearch.plan(stored, replaced);
+            List<FileScanTask> all =
+                stored.files(upsert.key()).stream().filter(file -> !plan.drops(file)).toList();
+            CachedRows keys = touchedKeys(rows, plan);
+            cached.add(keys);
+            KeySearch search = search(keys, all);
+            if (search.bytes() > 0) {
+              CachedRows changes = resolve(resolver, rows, keys.rows(), search);
+              cached.add(changes);
+              apply(resolver, changes, search.files(), plan);
+            }
+            return plan;
+          });
+    } finally {
+      cached.forEach(CachedRows::close);
+    }
+  }
+
+  /** Returns the keys of the new rows, and of the rows and tombstones of the replaced files. */
+  private CachedRows touchedKeys(Dataset<Row> rows, RemovalPlan plan) {
+    Column[] key = upsert.key().stream().map(columns::column).toArray(Column[]::new);
+    if (replaced.isEmpty()) {
+      return CachedRows.uncopied(rows.select(key));
+    }
+    Column isWhole = Stream.of(key).map(Column::isNotNull).reduce(Column::and).orElseThrow();
+    return withTombstones(
+        earlier.voided(),
+        voided ->
+            stored.read(
+                plan.files(),
+                table ->
+                    new CachedRows(
+                        Stream.concat(
+                                Stream.of(rows, columns.toPositional(table).where(isReplaced())),
+                                voided.stream())
+                            .map(some -> some.where(isWhole).select(key))
+                            .reduce(Dataset::union)
+                            .orElseThrow())));
+  }
+
+  private Column isReplaced() {
+    Column file = columns.column(MetadataColumns.FILE);
+    return replaced.isEmpty()
+        ? functions.lit(false)
+        : file.isNotNull().and(file.isin(replaced.toArray()));
+  }
+
+  private KeySearch search(CachedRows keys, List<FileScanTask> all) {
+    List<String> names = upsert.key();
+    return KeySearch.run(
+        keys,
+        KeyRanges.of(pinned.metadata(), compared.key(), names::indexOf, all),
+        all,
+        KeySearch.strings(compared.key()).mapToInt(names::indexOf).toArray());
+  }
+
+  /**
+   * Returns the changes that need a write. They begin with the columns that {@link #findings}
+   * reads. Of a stored row they have only the columns that are compared.
+   */
+  private CachedRows resolve(
+      VersionResolver resolver, Dataset<Row> rows, Dataset<Row> keys, KeySearch search) {
+    Dataset<Row> wanted = keys.select(upsert.keyOfRow().as("key"));
+    Dataset<Row> hinted =
+        KeySearch.mayBroadcast(spark, search.bytes()) ? functions.broadcast(wanted) : wanted;
+    Column[] needed =
+        Stream.concat(resolver.storedColumns(), Stream.of(DATA_FILE, POSITION))
+            .map(functions::col)
+            .toArray(Column[]::new);
+    return withTombstones(
+        earlier.deletes(),
+        tombstones ->
+            stored.read(
+                search.files(),
+                table -> {
+                  Dataset<Row> versions = located(table).where(not(isReplaced())).select(needed);
+                  Dataset<Row> changes =
+                      Stream.concat(
+                              Stream.of(Kind.STORED.label(versions)),
+                              tombstones.map(Kind.TOMBSTONE::label).stream())
+                          .map(
+                              some ->
+                                  some.join(
+                                      hinted, upsert.keyOfRow().equalTo(col("key")), "left_semi"))
+                          .reduce(rows, (all, more) -> all.unionByName(more, true));
+                  return new CachedRows(needingWrite(resolver.resolve(changes), resolver));
+                }));
+  }
+
+  private Dataset<Row> needingWrite(Dataset<Row> resolved, VersionResolver resolver) {
+    Column counts = col(VersionResolver.COUNTS);
+    Column isForeign = Kind.STORED.matches().and(resolver.isForeign());
+    return resolved
+        .where(
+            functions
+                .when(Kind.NEW.matches(), counts.or(upsert.deletes()))
+                .when(Kind.STORED.matches(), isForeign.or(not(counts.and(resolver.isUpToDate())))))
+        .select(
+            col(DATA_FILE).as("0"),
+            col(POSITION).as("1"),
+            counts.as("2"),
+            isNewDelete().as("3"),
+            isForeign.as("4"),
+            col("*"));
+  }
+
+  private static Findings findings(Iterator<InternalRow> changes) {
+    RowSet removed = new RowSet();
+    RowSet rewritten = new RowSet();
+    long added = 0;
+    long deletes = 0;
+    long foreign = 0;
+    while (changes.hasNext()) {
+      InternalRow change = changes.next();
+      if (!change.isNullAt(0)) {
+        removed.add(change.getString(0), change.getLong(1));
+        if (change.getBoolean(2)) {
+          rewritten.add(change.getString(0), change.getLong(1));
+        }
+        foreign += change.getBoolean(4) ? 1 : 0;
+      } else if (change.getBoolean(3)) {
+        deletes++;
+      } else {
+        added++;
+      }
+    }
+    return new Findings(removed, rewritten, added, deletes, foreign);
+  }
+
+  private void apply(
+      VersionResolver resolver, CachedRows changes, List<FileScanTask> files, RemovalPlan plan) {
+    List<Findings> found = changes.summarise(HistoryWrite::findings);
+    if (found.stream().anyMatch(some -> some.foreign() > 0)) {
+      throw HistoryCheck.foreignRows(pinned);
+    }
+    long deletes = found.stream().mapToLong(Findings::deletes).sum();
+    guard.beforeSending(snapshot -> addTombstones(changes.rows(), deletes, snapshot));
+    plan.remove(files, RowSet.union(found.stream().map(Findings::removed).toList()));
+    Dataset<Row> counting = changes.rows().where(VersionResolver.COUNTS);
+    if (found.stream().anyMatch(some -> some.added() > 0)) {
+      Dataset<Row> added = counting.where(Kind.NEW.matches().and(not(upsert.deletes())));
+      write.add(columns.toRealNames(withHistory(added, resolver)));
+    }
+    RowSet rewritten = RowSet.union(found.stream().map(Findings::rewritten).toList());
+    if (!rewritten.isEmpty()) {
+      rewrite(resolver, counting.where(Kind.STORED.matches()), rewritten, files);
+    }
+  }
+
+  /** Writes stored rows again, with the history columns that their resolved changes give them. */
+  private void rewrite(
+      VersionResolver resolver, Dataset<Row> changes, RowSet rows, List<FileScanTask> searched) {
+    List<String> history = resolver.historyColumns();
+    Dataset<Row> values =
+        changes.select(
+            Stream.concat(
+                    Stream.of(col(DATA_FILE), col(POSITION)),
+                    history.stream().map(name -> resolver.value(name).as(columns.of(name))))
+                .toArray(Column[]::new));
+    List<FileScanTask> files =
+        searched.stream().filter(file -> rows.hasPart(file.file().location())).toList();
+    long bytes =
+        rows.size() * 2 * (KeySearch.ROW_OVERHEAD + files.get(0).file().location().length());
+    Dataset<Row> hinted =
+        KeySearch.mayBroadcast(spark, bytes) ? functions.broadcast(values) : values;
+    try (RowSet.Shared chosen = rows.share(spark.session())) {
+      long written =
+          stored.read(
+              files,
+              table ->
+                  write.add(
+                      columns.toRealNames(
+                          located(table.where(StoredRows.isIn(chosen)))
+                              .drop(history.stream().map(columns::of).toArray(String[]::new))
+                              .join(hinted, new String[] {DATA_FILE, POSITION})
+                              .selectExpr(columns.all().toArray(String[]::new)))));
+      if (written != rows.size()) {
+        throw new IllegalStateException(
+            "%d versions in %s were written again instead of %d"
+                .formatted(written, pinned.name(), rows.size()));
+      }
+    }
+  }
+
+  /** Returns the table's columns of resolved changes, with the history columns filled. */
+  private Dataset<Row> withHistory(Dataset<Row> changes, VersionResolver resolver) {
+    List<Column> all = new ArrayList<>(columns.all().stream().map(functions::col).toList());
+    for (String name : resolver.historyColumns()) {
+      all.set(columns.position(name), resolver.value(name).as(columns.of(name)));
+    }
+    return changes.select(all.toArray(Column[]::new));
+  }
+
+  /** Gives stored rows positional column names, and adds where each row is. */
+  private Dataset<Row> located(Dataset<Row> table) {
+    return table.select(
+        Stream.concat(
+                columns.renamings(),
+                Stream.of(StoredRows.dataFile().as(DATA_FILE), StoredRows.position().as(POSITION)))
+            .toArray(Column[]::new));
+  }
+
+  private <T> T withTombstones(
+      List<DeletedKeys.Load> loads, Function<Optional<Dataset<Row>>, T> action) {
+    return new DeletedKeysTable(spark).withTombstones(values(), loads, ofTombstones, action);
+  }
+
+  private TombstoneValues values() {
+    return new TombstoneValues(pinned, target.rules());
+  }
+}
