@@ -16,6 +16,7 @@ import dev.firn.schema.rules.ColumnProjection;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.RowChecks;
 import dev.firn.schema.rules.ValueRules;
+import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.TypeNames;
 import dev.firn.util.Words;
 import dev.firn.write.Tables;
@@ -214,8 +215,8 @@ public final class TableSchemaPlanner {
   }
 
   /**
-   * Returns the columns that settings add to the table, such as computed ones. The columns that
-   * come from files must have been added first.
+   * Returns the columns that settings add to the table, such as computed ones, and the fields that
+   * a computed struct has gained. The columns that come from files must have been added first.
    */
   public List<ColumnChange> additions(TargetSchema target) {
     requireKnown(target);
@@ -253,8 +254,13 @@ public final class TableSchemaPlanner {
     List<ColumnChange> additions = new ArrayList<>();
     wanted.forEach(
         (name, type) -> {
-          if (target.tableColumn(name).isEmpty()) {
+          NestedField column = target.tableColumn(name).orElse(null);
+          if (column == null) {
             additions.add(new ColumnChange.Add(projection.nameAsWritten(name), type, null));
+          } else if (type.isNestedType()
+              && !TypeNames.same(column.type(), type)
+              && TypeNames.same(TypeMerging.promote(column.type(), type), type)) {
+            additions.add(new ColumnChange.Widen(column.name(), column.type(), type));
           }
         });
     return additions;
