@@ -296,7 +296,7 @@ public final class FileRowReader implements AutoCloseable {
     }
     EntryReader opened = new EntryReader(openFile, builder, source, file);
     entry = opened;
-    if (shadow != null && !builder.hasExactShadows()) {
+    if (shadow != null && !shadow.isExact(builder)) {
       report = GUESS_FAILED;
     } else if (isSample && opened.isTyped()) {
       opened.addBlankRecord();

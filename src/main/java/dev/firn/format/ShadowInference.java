@@ -1,6 +1,9 @@
 package dev.firn.format;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.firn.format.spi.RecordBuilder;
+import dev.firn.format.spi.ShadowColumns;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.infer.CatalogTypeCheck;
@@ -21,6 +24,7 @@ final class ShadowInference implements Closeable {
   private final TargetSchema withoutTable;
   private final LookaheadReader lookahead;
   private final EntryFindings findings = new EntryFindings();
+  private @Nullable ShadowColumns columns;
   private boolean exact = true;
 
   ShadowInference(
@@ -31,13 +35,18 @@ final class ShadowInference implements Closeable {
 
   /** Follows the values of an entry, which is numbered from 1. */
   void startEntry(RecordBuilder builder, int number) {
-    builder.addShadows(withoutTable, lookahead.forEntry(number));
+    columns = builder.addShadows(withoutTable, lookahead.forEntry(number));
+  }
+
+  /** Returns whether the current entry has so far been read as an inference pass would read it. */
+  boolean isExact(RecordBuilder builder) {
+    return requireNonNull(columns).areExact() && !builder.formatDependsOnTable();
   }
 
   void finishEntry(RecordBuilder builder, @Nullable String name) {
-    exact &= builder.hasExactShadows();
+    exact &= isExact(builder);
     if (exact && builder.records() > 0) {
-      FileFindings entry = new FileFindings(List.of(builder.shadowFindings(name)));
+      FileFindings entry = new FileFindings(List.of(requireNonNull(columns).findings(name)));
       exact = entry.firstMismatch().isEmpty();
       findings.add(entry);
     }

@@ -426,9 +426,11 @@ public final class TargetSchema implements Serializable {
   }
 
   /** Returns whether a column is left over from a setting that has been turned off. */
-  private boolean wasMetadata(String name) {
+  public boolean wasMetadata(String name) {
     return List.of(MetadataColumns.LINE, MetadataColumns.ENTRY, MetadataColumns.FAILED_CHECKS)
             .contains(name)
+        && !isMetadata(name)
+        && !rules.types().containsKey(name)
         && !headerMapping.mapsTo(name);
   }
 }

@@ -154,6 +154,12 @@ public final class Tables {
     return columns;
   }
 
+  private static boolean hasValuesOfFiles(String column, TargetSchema target) {
+    return MetadataColumns.optional(target.projection()).contains(column)
+        && target.headerMapping().mapsTo(column)
+        && !target.projection().renames().containsKey(column);
+  }
+
   /**
    * Returns the metadata columns that the table lacks, as when another tool created it, and the
    * history columns that must follow a promotion of their order_by column. Throws if the table has
@@ -166,6 +172,10 @@ public final class Tables {
       boolean isHistory = HistoryColumns.NAMES.contains(needed.name());
       if (column == null) {
         missing.add(needed);
+      } else if (hasValuesOfFiles(needed.name(), target)) {
+        throw Failure.userError(
+            "The table %1$s has a column %2$s with values from files, but this stream's settings make firn fill a column of that name. Rename the table's column, and give the files' column the same name, as in rename: {%2$s: file%2$s}."
+                .formatted(table, needed.name()));
       } else if (TypeNames.same(column.type(), needed.type())) {
         continue;
       } else if (isHistory && WideningRules.isPromotion(column.type(), needed.type())) {

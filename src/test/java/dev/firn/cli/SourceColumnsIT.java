@@ -33,6 +33,21 @@ class SourceColumnsIT extends LocalRun {
     assertThat(sync(0).toString()).doesNotContain("_source_line");
     assertThat(query("select id, _source_line from s order by id"))
         .containsExactly("1|null", "2|2", "3|null");
+
+    write("s/d.csv", "id\n4\n");
+    assertThat(sync(2, "where=_source_line > 1").toString()).contains("set source_columns");
+  }
+
+  @Test
+  void aFilesOwnColumnIsNeverMixedWithTheLines() {
+    write("s/a.csv", "id,_source_line\n1,77\n");
+    sync(0);
+    write("s/b.csv", "id,_source_line\n2,78\n");
+    assertThat(sync(2, BOTH).toString()).contains("with values from files");
+    query("alter table s rename column _source_line to own");
+    sync(0, BOTH, "rename._source_line=own");
+    assertThat(query("select own, _source_line from s order by 1"))
+        .containsExactly("77|null", "78|2");
   }
 
   @Test

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * their columns, and holds the file if a row has such a key itself or a name seems mistyped.
  */
 public final class CarriedFields {
+  /** The first words of the note about a field that none of a file's rows got. */
+  public static final String NO_FIELD = "no record around the rows has ";
+
   private static final String NO_ROWS = "the file has fields to carry, but no record has ";
   private static final int MOST_CACHED_KEYS = 10_000;
 
@@ -162,13 +165,15 @@ public final class CarriedFields {
   public void requireKnownFields() {
     columns.forEach(
         (field, column) -> {
-          if (hasRows
-              && !putOnRows.contains(field)
-              && builder.decide(target -> isUnknown(column, target))) {
+          if (!hasRows || putOnRows.contains(field)) {
+            return;
+          }
+          if (builder.decide(target -> isUnknown(column, target))) {
             throw BadFileException.of(
                 "%s.carry names %s, but no record around the rows has that field, and the table has never had it. Correct the name. If later files will have the field, give its column a type in the types setting."
                     .formatted(format, field));
           }
+          file.note(NO_FIELD + "%s, which %s.carry names".formatted(field, format));
         });
   }
 

@@ -1,8 +1,6 @@
 package dev.firn.format.spi;
 
 
-import static java.util.Objects.requireNonNull;
-
 import dev.firn.format.io.BadFileException;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.HeaderMapping;
@@ -134,11 +132,7 @@ public final class RecordBuilder {
   public <T, E extends Exception> T decide(Decision<T, E> decision) throws E {
     T result = decision.make(target);
     if (shadows != null) {
-      try {
-        shadows.diverged |= !result.equals(decision.make(shadows.withoutTable));
-      } catch (BadFileException heldWithoutTable) {
-        shadows.diverged = true;
-      }
+      shadows.compare(decision, result);
     }
     return result;
   }
@@ -152,28 +146,12 @@ public final class RecordBuilder {
    * Makes every column also profile its values as if the table did not exist. Call this before a
    * format gets the builder.
    */
-  public void addShadows(TargetSchema withoutTable, ColumnContext.Lookahead lookahead) {
+  public ShadowColumns addShadows(TargetSchema withoutTable, ColumnContext.Lookahead lookahead) {
     shadows =
         new ShadowColumns(
             withoutTable,
             new ColumnContext(context.fileUrl(), delimiter, lookahead, context.declaredTypes()));
-  }
-
-  /**
-   * Returns whether the {@linkplain ShadowColumns shadows} have so far had exactly the values that
-   * an inference pass would have read.
-   */
-  public boolean hasExactShadows() {
-    return shadows != null
-        && !shadows.diverged
-        && shadows.row.whyRescued == null
-        && !formatDependsOnTable;
-  }
-
-  public List<ColumnFindings> shadowFindings(@Nullable String entry) {
-    return byHeader.values().stream()
-        .map(column -> requireNonNull(column.shadow).reader.findings(column.isFromFolder(), entry))
-        .toList();
+    return shadows;
   }
 
   /**
@@ -319,7 +297,7 @@ public final class RecordBuilder {
     row.start(startLine);
     records++;
     if (shadows != null) {
-      shadows.row.line = startLine;
+      shadows.startRecord(startLine);
     }
     if (jsonPosition >= 0) {
       byHeader.values().forEach(column -> column.reader.forgetJson());

@@ -1,6 +1,7 @@
 package dev.firn.format.split;
 
 import dev.firn.format.FileReport;
+import dev.firn.format.carry.CarriedFields;
 import dev.firn.format.tabular.NonDataRowDetector;
 import dev.firn.format.text.CharsetDetectingReader;
 import dev.firn.job.ReadSettings;
@@ -123,7 +124,8 @@ public record SliceReport(
   /**
    * Merges the notes of the slices. A note about a final row of totals is kept only if it comes
    * from the last slice. A note about the encoding, which quotes the first non-ASCII word, is kept
-   * only if it comes from the first slice.
+   * only if it comes from the first slice, and one about a missing field only if all slices have
+   * it.
    */
   private static List<String> notes(List<FileReport.Read> slices) {
     List<String> ofFirst = slices.get(0).notes();
@@ -136,6 +138,10 @@ public record SliceReport(
             note ->
                 !note.startsWith(CharsetDetectingReader.WINDOWS_1252_NOTE)
                     || ofFirst.contains(note))
+        .filter(
+            note ->
+                !note.startsWith(CarriedFields.NO_FIELD)
+                    || slices.stream().allMatch(slice -> slice.notes().contains(note)))
         .distinct()
         .toList();
   }

@@ -273,10 +273,13 @@ public final class TableSchemaPlanner {
   private void requireKnown(TargetSchema target) {
     Set<String> seen = target.namesSeen();
     needed(target)
-        .filter(name -> target.position(name) < 0 && !seen.contains(name))
+        .filter(
+            name -> (target.position(name) < 0 || target.wasMetadata(name)) && !seen.contains(name))
         .findFirst()
         .ifPresent(
             name -> {
+              boolean isSourceColumn =
+                  name.equals(MetadataColumns.LINE) || name.equals(MetadataColumns.ENTRY);
               throw Failure.userError(
                   "%s names the column %s, which no file has had.%s If later files will have it, give it a type in the types setting."
                       .formatted(
@@ -284,9 +287,11 @@ public final class TableSchemaPlanner {
                               ? rules.projection().expressionSettings()
                               : rules.projection().requiredColumnSettings(),
                           name,
-                          Words.nearest(name, seen)
-                              .map(" Did you mean %s?"::formatted)
-                              .orElse("")));
+                          isSourceColumn
+                              ? " To have firn fill it, set source_columns."
+                              : Words.nearest(name, seen)
+                                  .map(" Did you mean %s?"::formatted)
+                                  .orElse("")));
             });
   }
 

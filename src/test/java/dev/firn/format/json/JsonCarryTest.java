@@ -101,7 +101,7 @@ class JsonCarryTest {
   void aMistypedNameIsHeld() {
     String json = "{'id': 1, 'items': [{'n': 5}]}";
     read("items", "[idd]", json).assertHeld(null, "json.carry names idd");
-    assertThat(read("items", "[idd]", json, "types.idd=long").holdReason()).isNull();
+    read("items", "[idd]", json, "types.idd=long").assertRows("5|null").assertNote("rows has idd");
     read("items", "[id]", "{'error': 'denied'}").assertHeld(1, "nothing at");
     read("items", "[id]", "{'id': 1}").assertRows();
     assertThatThrownBy(() -> Reads.settings("json.carry=[id]"))
