@@ -5,8 +5,11 @@ import dev.firn.cursor.settings.LoadSettings;
 import dev.firn.delivery.GroupedStream;
 import dev.firn.job.DeliverySettings;
 import dev.firn.job.StreamSettings;
+import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.ColumnNames;
 import dev.firn.schema.rules.HoldReason;
+import dev.firn.schema.rules.ValueRules;
+import dev.firn.schema.value.TypeNames;
 import dev.firn.source.FileStream;
 import dev.firn.source.delivery.ManifestReader;
 import dev.firn.source.spi.Source;
@@ -17,9 +20,13 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
 import org.apache.spark.sql.SparkSession;
 
 /** Finds the file of each of a table's loads in the source, and what it was read under. */
@@ -35,6 +42,9 @@ final class LoadFinder {
   /** The listed files, by the URL that their rows have in the table. */
   private final Map<String, Listed> listed = new HashMap<>();
 
+  /** The schema id of each of the table's snapshots, by the snapshot's time in milliseconds. */
+  private final NavigableMap<Long, Integer> schemaIds = new TreeMap<>();
+
   private final Map<List<Object>, Reading> readings = new HashMap<>();
 
   LoadFinder(
@@ -48,6 +58,10 @@ final class LoadFinder {
     this.pinned = pinned;
     this.index = index;
     this.spark = spark;
+    pinned.metadata().snapshots().stream()
+        .filter(snapshot -> snapshot.schemaId() != null)
+        .forEach(
+            snapshot -> schemaIds.putIfAbsent(snapshot.timestampMillis(), snapshot.schemaId()));
   }
 
   /** Lists the streams, and keeps the files whose rows have one of these URLs. */
@@ -103,26 +117,43 @@ final class LoadFinder {
   private Reading readingOf(FileStream stream, Instant batch) {
     Optional<String> recorded = index.settings().of(stream.name(), batch);
     StreamSettings settings = stream.settings();
+    Schema schema = recorded.isPresent() ? pinned.schema() : schemaOf(batch);
     return readings.computeIfAbsent(
-        List.of(stream.name(), recorded),
+        List.of(stream.name(), recorded, schema.schemaId()),
         unused ->
             new Reading(
                 readings.size(),
                 settings,
-                recorded.map(LoadSettings::parse).orElseGet(() -> today(settings)),
+                recorded.map(LoadSettings::parse).orElseGet(() -> assumed(settings, schema)),
                 recorded.isPresent()));
   }
 
-  private LoadSettings today(StreamSettings settings) {
+  /** Returns the schema of the first snapshot from a batch's time on, or else the current one. */
+  private Schema schemaOf(Instant batch) {
+    return Optional.ofNullable(schemaIds.ceilingEntry(batch.toEpochMilli()))
+        .map(snapshot -> pinned.metadata().schemasById().get(snapshot.getValue()))
+        .orElse(pinned.schema());
+  }
+
+  /** Returns today's settings and conventions, for a load that has no record of its own. */
+  private LoadSettings assumed(StreamSettings settings, Schema schema) {
     Map<String, HoldReason> frozen = new HashMap<>();
     // Whatever did not fit a column of a loaded file was rescued, as the column was not widened.
-    pinned
-        .schema()
+    schema
         .columns()
         .forEach(column -> frozen.put(ColumnNames.clean(column.name()), HoldReason.of("")));
+    TargetSchema target = new TableSchemaPlanner(settings, spark).target(pinned, index, frozen);
+    ValueRules rules = settings.reading().values();
+    Map<String, Type> types = new HashMap<>(rules.types());
+    // A type that the column did not have yet was set after the load, together with a retype.
+    types
+        .entrySet()
+        .removeIf(
+            type ->
+                Optional.ofNullable(schema.caseInsensitiveFindField(type.getKey()))
+                    .filter(column -> !TypeNames.same(column.type(), type.getValue()))
+                    .isPresent());
     return LoadSettings.of(
-        settings.reading(),
-        pinned.schema(),
-        new TableSchemaPlanner(settings, spark).target(pinned, index, frozen));
+        settings.reading().withValues(rules.with(types, rules.projection())), schema, target);
   }
 }

@@ -151,15 +151,18 @@ class VerifyValuesIT extends LocalRun {
   @Test
   void aSampleIsSmallerAndRowsFromElsewhereAreNoMatch() {
     IntStream.range(0, 10).forEach(i -> write("s/%d.csv".formatted(i), "id\n" + i + "\n"));
+    write("s/9.csv", "id\n9.50\n");
     sync(0);
     assertThat(verify("--sample=25%").expect(0).stream("s")).containsEntry("files", 3);
+    firn("retype", "--stream", "s", "--column", "id", "--to", "string").expect(0);
 
-    // A rebuilt cursor has no record of the settings, so today's are used.
+    // A rebuilt cursor has no record of the settings, so today's are used, with the types of the
+    // load's snapshot.
     firn("query", "drop table firn_files").expect(0);
     sync(0);
     verify().expect(0);
 
-    firn("query", "insert into s (id) values (99)").expect(0);
+    firn("query", "insert into s (id) values ('99')").expect(0);
     assertThat(firn("verify", "--values").expect(3).out())
         .contains("incomplete", "1 row not compared");
   }
