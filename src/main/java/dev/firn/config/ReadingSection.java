@@ -66,6 +66,7 @@ final class ReadingSection {
                 json.nestedAsStruct(),
                 limits.columns(),
                 limits.nesting(),
+                limits.recordSize(),
                 limits.columns() <= ReadSettings.Limits.DEFAULT_COLUMNS)),
         StreamSection.regex(stream, "treat_as_data", "\\.done$"),
         Optional.ofNullable(StreamSection.regex(stream, "entry", "orders\\.csv$"))

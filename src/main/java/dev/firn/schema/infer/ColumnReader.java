@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.Header;
-import dev.firn.schema.nested.NestedJson;
 import dev.firn.schema.nested.NestedValue;
 import dev.firn.schema.nested.NestedValue.Form;
 import dev.firn.schema.nested.NestedValue.Leaf;
@@ -244,7 +243,8 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
   public @Nullable Object nested(String text, @Nullable Supplier<NestedValue> parsed, long line) {
     NestedValue tree = null;
     if (read && (infersNested || isNested()) && !isNullValue(text)) {
-      tree = parsed != null ? parsed.get() : NestedJson.parse(text, rules.nesting().maxDepth());
+      tree =
+          parsed != null ? parsed.get() : NestedReader.parse(text, name(), rules.nesting(), line);
     }
     Object value;
     if (tree != null) {

@@ -206,8 +206,7 @@ final class FieldReader {
       if (text.isEmpty() || (isJson && !column.isXml && text.equals("null"))) {
         return null;
       }
-      NestedValue parsed =
-          isJson ? NestedJson.parse(text, column.rules.nesting().maxDepth()) : null;
+      NestedValue parsed = isJson ? column.parse(text) : null;
       value = parsed == null ? given : parsed;
     }
     if (column.isXml && to.isListType() && !(value instanceof Items)) {
@@ -284,6 +283,7 @@ final class FieldReader {
       return null;
     }
     int knownKeys = newFields.size();
+    column.countFields(fields.size());
     @Nullable Object[] converted = new Object[fields.size()];
     for (int i = 0; i < object.keys().size(); i++) {
       int position = match.position(i);

@@ -2,12 +2,14 @@ package dev.firn.schema.infer;
 
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.Header;
+import dev.firn.schema.nested.NestedJson;
 import dev.firn.schema.nested.NestedValue;
 import dev.firn.schema.profile.ColumnProfile;
 import dev.firn.schema.profile.FieldLimit;
 import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.ErrorPolicy.OnSchemaChange;
 import dev.firn.schema.rules.HoldReason;
+import dev.firn.schema.rules.NestingRules;
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.ScannedValue;
 import dev.firn.schema.value.TextConverter;
@@ -15,6 +17,7 @@ import dev.firn.schema.value.ZoneConverter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,11 @@ import org.jspecify.annotations.Nullable;
  * for a new column. A {@link FieldReader} reads each field; this class has what they share.
  */
 final class NestedReader {
+  /** A parsed value counts as so many bytes of a record, as it takes more memory than its text. */
+  private static final int VALUE_SIZE = 16;
+
+  private static final int FIELD_SIZE = 4;
+
   final ValueRules rules;
   final boolean typeGiven;
   final List<String> nullValues;
@@ -40,6 +48,9 @@ final class NestedReader {
   private final FieldReader root;
   private final List<LocalFormatResolver> resolvers = new ArrayList<>();
   private int roomForFields;
+
+  /** How many fields the structs of the current value have, whether null or not. */
+  private long fieldsInValue;
 
   /** Whether a field that {@code types} makes a double may round its values. */
   boolean mayRound = true;
@@ -90,7 +101,38 @@ final class NestedReader {
     isXml = fromXml;
     line = atLine;
     rescued = false;
+    fieldsInValue = 0;
     return root.read(value);
+  }
+
+  /** Returns the object or array that a text consists of, or else null. */
+  static @Nullable NestedValue parse(String text, String column, NestingRules rules, long line) {
+    int maxValues = rules.recordSize() / VALUE_SIZE;
+    if (text.length() > maxValues && StringUtils.countMatches(text, ',') > maxValues) {
+      throw tooLarge(column, line);
+    }
+    return NestedJson.parse(text, rules.maxDepth());
+  }
+
+  @Nullable NestedValue parse(String text) {
+    return parse(text, column, rules.nesting(), line);
+  }
+
+  /** Counts a struct's fields towards the record's size, as even an empty object has them all. */
+  void countFields(int fields) {
+    fieldsInValue += fields;
+    if (fieldsInValue > rules.nesting().recordSize() / FIELD_SIZE) {
+      throw tooLarge(column, line);
+    }
+  }
+
+  private static RuntimeException tooLarge(String column, long line) {
+    return new FieldLimit.ExceededException(
+        new HoldReason(
+            line,
+            column,
+            "The value of %s has more parts than limits.record_size allows. Raise that limit, or load an array's items as rows with json.records_path."
+                .formatted(column)));
   }
 
   /** Returns whether the table's structs may gain fields. */

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +47,10 @@ public record FieldLimit(
   /** Keys of any form are ids if they do not recur, and came from so many objects. */
   private static final int MIN_OBJECTS = 50;
 
-  /** Thrown to hold a file. */
+  /** A longer type is no use to paste, and describes values that have no regular shape. */
+  private static final int LONGEST_SUGGESTION = 1000;
+
+  /** Thrown to hold a file whose nested values pass a limit. */
   public static final class ExceededException extends RuntimeException {
     private final HoldReason reason;
 
@@ -101,11 +105,13 @@ public record FieldLimit(
 
   private HoldReason holdReason(
       String path, NestedProfile object, ColumnProfile profile, boolean overLimit) {
-    Type type =
+    Type withMap =
         EmptyTypes.asText(
             current == null
                 ? profile.type(rules)
                 : requireNonNull(profile.nestedOrNull()).addTo(current, rules, true));
+    boolean isShort = TypeNames.of(withMap).length() <= LONGEST_SUGGESTION;
+    Type type = isShort ? withMap : Types.StringType.get();
     SuggestedSetting setting =
         SuggestedSetting.quoting(List.of("types", column), TypeNames.of(type));
     boolean byCatalog = overLimit && catalog.maxNestedFields() <= rules.nesting().maxFields();
@@ -127,9 +133,10 @@ public record FieldLimit(
     return new HoldReason(
         object.first == null ? null : object.first.line(),
         column,
-        "%s To load them as a map, set %s%s.%s"
+        "%s To load %s, set %s%s.%s"
             .formatted(
                 cause,
+                isShort ? "them as a map" : "the column as JSON text",
                 setting.yaml(),
                 retype,
                 byCatalog ? "" : " If the keys are fields, raise limits.columns."),

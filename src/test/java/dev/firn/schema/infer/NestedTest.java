@@ -5,15 +5,23 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.firn.format.FileReport;
+import dev.firn.job.ReadSettings;
 import dev.firn.schema.ColumnChange;
+import dev.firn.schema.HeaderMapping;
+import dev.firn.schema.TargetSchema;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.SuggestedSetting;
 import dev.firn.schema.rules.ValueRules;
+import dev.firn.schema.value.ColumnLimits;
 import dev.firn.schema.value.TypeNames;
 import dev.firn.schema.value.TypedToText;
+import dev.firn.source.spi.SourceFile;
 import dev.firn.testing.AvroFiles;
 import dev.firn.testing.Reads;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -180,6 +188,49 @@ class NestedTest {
     assertThat(load(deep, STRUCT).type("v"))
         .isEqualTo("list<".repeat(32) + "string" + ">".repeat(32));
     Reads.file("a.jsonl", file(deep), STRUCT, "limits.nesting=20").assertHeld(1, "limits.nesting");
+  }
+
+  @Test
+  void boundsTheMemoryOfOneValue() {
+    String many = "[" + "1,".repeat(300) + "1]";
+    String sparse =
+        IntStream.range(0, 40).mapToObj("{'f%d':1}"::formatted).collect(joining(",", "[", "]"));
+
+    for (String value : List.of(many, sparse)) {
+      Reads.file("a.jsonl", file(value), STRUCT, "limits.record_size=4KB")
+          .assertHeld(1, "more parts than limits.record_size");
+    }
+  }
+
+  @Test
+  void holdsFilesThatTogetherPassTheCatalogsLimit() {
+    ReadSettings settings = Reads.settings(STRUCT);
+    CatalogTypeCheck check =
+        new CatalogTypeCheck(
+            new TargetSchema(List.of(), HeaderMapping.NONE, settings.values()),
+            ColumnLimits.SNOWFLAKE);
+
+    List<Optional<HoldReason>> reasons =
+        Stream.of("a", "b")
+            .map(
+                prefix -> {
+                  byte[] bytes =
+                      file(IntStream.range(0, 600)
+                              .mapToObj(i -> "'%s%d':1".formatted(prefix, i))
+                              .collect(joining(",", "{", "}")))
+                          .getBytes(UTF_8);
+                  FileReport report =
+                      Reads.infer(
+                          new Reads.Bytes(bytes),
+                          new SourceFile("mem:/a.jsonl", "1", bytes.length, Instant.EPOCH),
+                          settings);
+                  return check.admit(((FileReport.Read) report).findings());
+                })
+            .toList();
+
+    assertThat(reasons.get(0)).isEmpty();
+    assertThat(reasons.get(1).orElseThrow().reason())
+        .contains("the catalog's limit of 1,000", "map<string, long>");
   }
 
   @Test
