@@ -189,6 +189,14 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
             .anyMatch(each -> each.upsert() == null || !each.key().equals(settings.key()))) {
       return null;
     }
+    if (settings.keepsHistory()) {
+      TargetSchema target =
+          new TargetSchema(
+              pinned.schema().columns(), HeaderMapping.NONE, settings.reading().values());
+      if (settings.key().stream().allMatch(name -> target.tableColumn(name).isPresent())) {
+        return rows.checkVersions(pinned, target);
+      }
+    }
     return checkColumns(pinned, settings, "key", settings.key());
   }
 

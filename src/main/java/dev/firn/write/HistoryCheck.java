@@ -7,6 +7,7 @@ import dev.firn.diagnostics.Failure;
 import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
+import dev.firn.schema.infer.WideningRules;
 import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.spark.SparkNamespace;
 import java.util.Objects;
@@ -34,6 +35,17 @@ public final class HistoryCheck {
   /** Returns the condition that a row was not written under the stream's mode and order_by. */
   static Column isForeign(TargetSchema target, PositionalColumns positional) {
     Column from = orNull(target, positional, HistoryColumns.VALID_FROM);
+    boolean hasOtherType =
+        HistoryColumns.neededBy(target).stream()
+            .anyMatch(
+                needed ->
+                    target
+                        .tableColumn(needed.name())
+                        .filter(column -> !WideningRules.isPromotion(column.type(), needed.type()))
+                        .isPresent());
+    if (hasOtherType) {
+      return functions.lit(true);
+    }
     Column fits =
         HistoryColumns.followFileTimes(target)
             ? from.geq(fileTime(positional)).eqNullSafe(true)
@@ -73,7 +85,7 @@ public final class HistoryCheck {
                         "min(if(lacking, NULL, to_json(key)))")
                     .head());
     return new TableRowOperations.KeyViolations(
-        sums.getLong(0), sums.getLong(1), Optional.ofNullable(sums.getString(2)));
+        sums.getLong(0), sums.getLong(1), Optional.ofNullable(sums.getString(2)), true);
   }
 
   /** Returns the key of each row that lacks part of it, contradicts itself or overlaps the next. */

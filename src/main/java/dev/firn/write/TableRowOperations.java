@@ -79,8 +79,14 @@ public interface TableRowOperations extends InferenceReader {
    *
    * @param repeated the number of keys that have several rows
    * @param example one key that has several rows, as JSON
+   * @param ofVersions whether the rule is that of {@code mode: history}; see {@link #checkVersions}
    */
-  record KeyViolations(long repeated, long rowsWithoutKey, Optional<String> example) {}
+  record KeyViolations(
+      long repeated, long rowsWithoutKey, Optional<String> example, boolean ofVersions) {
+    public KeyViolations(long repeated, long rowsWithoutKey, Optional<String> example) {
+      this(repeated, rowsWithoutKey, example, false);
+    }
+  }
 
   /**
    * Throws if an expression in the settings is invalid for a table with this schema. Call it before

@@ -150,7 +150,7 @@ class HistoryModeIT extends LocalRun {
     firn("unload", "--file=/4.csv", streams, history).expect(0);
     model.changes.removeIf(change -> change.file() == 4);
     assertTablesMatch(model);
-    firn("verify", streams, history).expect(0);
+    firn("verify", "--values", streams, history).expect(0);
   }
 
   private void assertTablesMatch(Model model) {

@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
       "",
       "Counts the rows that each table has from each source file, and compares the "
           + "count with the number that firn recorded when it loaded the file. For a stream "
-          + "with mode: upsert, a file may have fewer rows than were loaded, and each key must have one row. "
+          + "with mode: upsert, a file may have fewer rows than were loaded, and each key must have one row. With mode: history, the versions of a key must not overlap. "
           + "With --values, also reads the files again and compares every value. Exits with code 3 if "
           + "there is a difference, or if --values cannot compare a file. Nothing is changed."
     },

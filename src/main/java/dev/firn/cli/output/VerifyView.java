@@ -210,9 +210,12 @@ public record VerifyView(Verifier.Result counts, ValueVerifier.@Nullable Result 
     TableRowOperations.KeyViolations keys = counts.keys();
     if (keys != null && keys.repeated() + keys.rowsWithoutKey() > 0) {
       lines.add(
-          "%s with more than one row%s, and %s without a key. Run sync --full-refresh to rebuild the table from its files"
+          "%s with %s%s, and %s without a key. Run sync --full-refresh to rebuild the table from its files"
               .formatted(
                   Words.count(keys.repeated(), "key"),
+                  keys.ofVersions()
+                      ? "versions that overlap or have wrong history columns"
+                      : "more than one row",
                   keys.example().map(", such as %s"::formatted).orElse(""),
                   Words.count(keys.rowsWithoutKey(), "row")));
     }
