@@ -35,6 +35,7 @@ class PackageOrderTest {
       delivery
       cursor
       cursor.settings
+      write.unique
       write
       write.page write.removal
       write.parquet

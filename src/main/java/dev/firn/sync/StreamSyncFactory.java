@@ -14,6 +14,7 @@ import dev.firn.source.spi.Source;
 import dev.firn.sync.batch.BatchAttemptFactory;
 import dev.firn.sync.batch.BatchLoader;
 import dev.firn.sync.batch.BatchSizer;
+import dev.firn.sync.batch.BatchTrial;
 import dev.firn.sync.batch.ColumnWidener;
 import dev.firn.sync.batch.SchemaEvolution;
 import dev.firn.sync.duplicate.DuplicateFilter;
@@ -34,6 +35,7 @@ import dev.firn.sync.state.StreamStats;
 import dev.firn.sync.state.SyncOptions;
 import dev.firn.write.TableRowOperations;
 import dev.firn.write.spark.SparkNamespace;
+import dev.firn.write.unique.UniqueCheck;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.Optional;
@@ -56,7 +58,30 @@ record StreamSyncFactory(
     CursorTable cursor,
     Clock clock,
     SyncListener listener,
-    ManifestCache manifests) {
+    ManifestCache manifests,
+    UniqueCheck unique) {
+  StreamSyncFactory(
+      Source source,
+      SparkNamespace spark,
+      BatchReader reader,
+      TableRowOperations rows,
+      ColumnRewriter rewriter,
+      CursorTable cursor,
+      Clock clock,
+      SyncListener listener,
+      ManifestCache manifests) {
+    this(
+        source,
+        spark,
+        reader,
+        rows,
+        rewriter,
+        cursor,
+        clock,
+        listener,
+        manifests,
+        new UniqueCheck(spark, reader));
+  }
 
   StreamSync create(
       FileStream stream, SyncOptions options, StreamCache cache, Optional<NotifiedFiles> notified) {
@@ -114,10 +139,7 @@ record StreamSyncFactory(
     boolean firstSync =
         files.isFullRefresh() || index.loadedUrls().noneMatch(url -> stream.covers(source, url));
     TableSchemaPlanner planner = new TableSchemaPlanner(stream.settings(), reader::spark);
-    return new BatchLoader(
-        files,
-        new SchemaEvolution(
-            stream, spark.namespace(), rows, cursor, planner, widener, files, reporter),
+    BatchAttemptFactory attempts =
         new BatchAttemptFactory(
             stream.settings(),
             rows,
@@ -126,7 +148,13 @@ record StreamSyncFactory(
             reporter,
             files.deliveries(),
             files.isFullRefresh(),
-            firstSync),
+            firstSync);
+    BatchTrial trial = new BatchTrial(reader, unique, planner, attempts);
+    return new BatchLoader(
+        files,
+        new SchemaEvolution(
+            stream, spark.namespace(), rows, cursor, planner, widener, trial, files, reporter),
+        attempts,
         reader,
         new BatchSizer(files, reporter),
         reporter);

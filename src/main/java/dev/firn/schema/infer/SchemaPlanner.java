@@ -206,6 +206,23 @@ public final class SchemaPlanner {
     return changes;
   }
 
+  /** Returns the type that each new string column would have without its few stray values. */
+  public Map<String, Type> typesWithoutOutliers() {
+    Function<String, Set<Convention>> conventionsOf = conventionsByColumn();
+    Map<String, Type> types = new HashMap<>();
+    profiles.forEach(
+        (name, profile) -> {
+          if (target.column(name).isEmpty()
+              && !target.rules().types().containsKey(name)
+              && inferred(name, profile, conventionsOf).typeId() == Type.TypeID.STRING) {
+            profile
+                .typeWithoutOutliers(target.rules(), conventionsOf.apply(name))
+                .ifPresent(type -> types.put(name, type));
+          }
+        });
+    return types;
+  }
+
   /**
    * Returns an error message if a type under {@code types} conflicts with the table, meaning that
    * the existing column has another type and cannot be promoted to the given type. Returns empty if

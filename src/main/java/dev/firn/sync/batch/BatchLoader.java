@@ -43,6 +43,7 @@ public final class BatchLoader {
   private final SchemaEvolution schema;
   private final BatchAttemptFactory attempts;
   private final BatchReader reader;
+  private final BatchTrial trial;
   private final BatchSizer sizer;
   private final StreamReporter reporter;
 
@@ -66,6 +67,7 @@ public final class BatchLoader {
     this.schema = schema;
     this.attempts = attempts;
     this.reader = reader;
+    this.trial = schema.trial();
     this.sizer = sizer;
     this.reporter = reporter;
   }
@@ -124,7 +126,7 @@ public final class BatchLoader {
       schema.evolve(change.pinned(), change.changes());
       countStep();
     } else if (step instanceof NextStep.InferTypes infer) {
-      inferTypes(infer, state.index());
+      inferTypes(infer, state);
     } else {
       write((NextStep.Write) step, state);
     }
@@ -149,28 +151,48 @@ public final class BatchLoader {
     }
   }
 
-  private void inferTypes(NextStep.InferTypes step, CursorIndex index) {
-    BatchFindings findings = schema.infer(step.batch(), step.target());
+  private void inferTypes(NextStep.InferTypes step, TableState state) {
+    typesInferred = adapt(state, step.batch(), schema.infer(step.batch(), step.target()));
+  }
+
+  /** Acts on the findings of a read that was not meant to write. */
+  private boolean adapt(TableState state, List<SourceFile> batch, BatchFindings findings) {
     countStep();
     // An empty version of a loaded file stays in the batch, because the file's earlier rows may
     // have to be removed.
     List<SourceFile> empty =
-        findings.empty().stream().filter(file -> !index.wasLoaded(file.url())).toList();
-    typesInferred = schema.adapt(step.pinned(), index, findings, empty);
+        findings.empty().stream().filter(file -> !state.index().wasLoaded(file.url())).toList();
+    return schema.adapt(state, batch, findings, empty);
+  }
+
+  /** Returns whether the batch passes the unique setting. If not, acts on what was found. */
+  private boolean passesTrial(NextStep.Write step, TableState state) {
+    BatchTrial.Result result = trial.beforeWrite(state, step.target(), step.batch());
+    if (!result.findings().isClean()) {
+      adapt(state, step.batch(), result.findings());
+    } else if (!result.hasPassed()) {
+      countStep();
+      schema.holdAfterTrial(state, step.target(), result.failed());
+    }
+    return result.hasPassed();
   }
 
   private void write(NextStep.Write step, TableState state) {
     try {
+      if (!passesTrial(step, state)) {
+        return;
+      }
       BatchAttempt attempt = attempts.create(step, state.index());
       switch (attempt.write()) {
         case COMMITTED -> {
           files.committed(step.batch(), attempt.record(state.fingerprint(), files.deliveries()));
+          trial.committed(attempt.batch());
           sizer.committed();
           reporter.finished(SyncListener.Step.RECORD);
         }
         case REJECTED -> {
           countStep();
-          schema.adapt(step.pinned(), state.index(), attempt.findings(), attempt.emptyFiles());
+          schema.adapt(state, step.batch(), attempt.findings(), attempt.emptyFiles());
         }
         case CONFLICT -> throw CommitRetries.conflict(step.pinned());
       }

@@ -15,6 +15,7 @@ import dev.firn.job.ReadSettings;
 import dev.firn.maintain.HistoryTableCheck;
 import dev.firn.schema.ColumnChange;
 import dev.firn.schema.HistoryColumns;
+import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.infer.SchemaPlanner;
 import dev.firn.schema.rules.ErrorPolicy;
@@ -35,6 +36,7 @@ import dev.firn.write.Tables;
 import dev.firn.write.commit.PinnedTable;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,6 +53,7 @@ public record SchemaEvolution(
     CursorTable cursor,
     TableSchemaPlanner planner,
     ColumnWidener widener,
+    BatchTrial trial,
     PendingFiles files,
     StreamReporter reporter) {
 
@@ -83,6 +86,11 @@ public record SchemaEvolution(
     List<ColumnChange> changes =
         new ArrayList<>(TableSchemaPlanner.withoutHidden(target, draft.changes()));
     changes.addAll(Tables.missingMetadataColumns(pinned.name(), target));
+    // This column is added with the computed ones, once the checks are known to be valid.
+    changes.removeIf(
+        change ->
+            change.name().equals(MetadataColumns.FAILED_CHECKS)
+                && target.isMetadata(change.name()));
     return changes;
   }
 
@@ -146,7 +154,22 @@ public record SchemaEvolution(
       setAside(findings, findings.empty(), index, List.of());
       return false;
     }
-    CatalogTable table = creator.create(columnsOfNewTable(findings.draft()));
+    List<ColumnChange> columns = columnsOfNewTable(findings.draft());
+    Map<SourceFile, HoldReason> held = findings.held();
+    Map<SourceFile, FileReport> failed =
+        trial.beforeCreation(
+            state,
+            findings.draft(),
+            planner.withColumns(columns, findings.draft()),
+            files.remaining().filter(file -> !held.containsKey(file)).toList());
+    if (!failed.isEmpty()) {
+      // These files must have no say in the table's columns, so infer again without them.
+      Map<SourceFile, FileReport> bad = new HashMap<>(inferred);
+      bad.values().removeIf(report -> !(report instanceof FileReport.Bad));
+      bad.putAll(failed);
+      return createTable(state, bad, creator);
+    }
+    CatalogTable table = creator.create(columns);
     noteColumns(findings, index);
     namespace
         .snowflakeName(stream.table())
@@ -189,9 +212,17 @@ public record SchemaEvolution(
    * @return whether the table now has the columns that the batch's remaining files need
    */
   boolean adapt(
-      PinnedTable pinned, CursorIndex index, BatchFindings findings, List<SourceFile> empty) {
+      TableState state, List<SourceFile> batch, BatchFindings findings, List<SourceFile> empty) {
+    PinnedTable pinned = state.pinned().orElseThrow();
+    CursorIndex index = state.index();
     failIfOnErrorIsFail(findings);
     if (setAsideBrokenDeliveries(findings, index, pinned.schema().columns())) {
+      return false;
+    }
+    Map<SourceFile, FileReport> failed =
+        trial.beforeChange(state, batch, findings, widener.frozen(pinned));
+    if (!failed.isEmpty()) {
+      holdAfterTrial(state, findings.draft().target(), failed);
       return false;
     }
     if (!findings.widenings().isEmpty()) {
@@ -210,6 +241,14 @@ public record SchemaEvolution(
     setAside(
         findings, empty, index, (evolved ? pinned.table().schema() : pinned.schema()).columns());
     return true;
+  }
+
+  /** Holds the files that have failed a trial, and keeps nothing else that it has found. */
+  void holdAfterTrial(TableState state, TargetSchema target, Map<SourceFile, FileReport> failed) {
+    BatchFindings findings = new BatchFindings(target, settings().limits());
+    findings.add(List.copyOf(failed.keySet()), List.copyOf(failed.values()));
+    failIfOnErrorIsFail(findings);
+    hold(findings, findings.holds(state.fingerprint()), state.index());
   }
 
   /** Commits the column changes, and returns whether there were any. */
@@ -247,6 +286,7 @@ public record SchemaEvolution(
     Map<SourceFile, HoldReason> bad = findings.held();
     if (settings().values().errorPolicy().onError() == ErrorPolicy.OnError.FAIL && !bad.isEmpty()) {
       files.hold(bad);
+      stats().addFailedChecks(findings.failedChecks(bad.keySet()));
       Map.Entry<SourceFile, HoldReason> first = bad.entrySet().iterator().next();
       throw Failure.userError(
           "%s cannot be loaded, so no file of the batch was loaded (on_error: fail). %s%s: %s"
@@ -273,6 +313,7 @@ public record SchemaEvolution(
     // A full refresh keeps its empty files, since it must empty the table if all files are empty.
     if (!files.isFullRefresh() || columns.isEmpty()) {
       List<SourceFile> leaving = files.deliveries().wholeAndReplacingNothing(empty);
+      stats().addFailedChecks(findings.failedChecks(leaving));
       stats().addEmpty(leaving);
       files.remove(leaving);
     }
@@ -292,12 +333,7 @@ public record SchemaEvolution(
       return false;
     }
     if (findings.changed().isEmpty()) {
-      SettingsFingerprint fingerprint = SettingsFingerprint.of(settings(), columns);
-      List<Entry> entries = new ArrayList<>();
-      findings
-          .held()
-          .forEach((file, reason) -> entries.add(new Entry.Held(file, reason, fingerprint)));
-      hold(findings, entries, index);
+      hold(findings, findings.holds(SettingsFingerprint.of(settings(), columns)), index);
     }
     files.requeueChanged(findings.changed());
     return true;
@@ -312,6 +348,7 @@ public record SchemaEvolution(
         (file, reason) -> all.add(new Entry.Held(file, reason, SettingsFingerprint.OF_LISTING)));
     held.putAll(others);
     stats().addHeld(held.keySet(), index);
+    stats().addFailedChecks(findings.failedChecks(held.keySet()));
     cursor.record(index, all);
     files.hold(held);
   }

@@ -154,6 +154,9 @@ final class SinglePassLoad implements TableRowOperations.CommitHooks {
           schema.planner().target(pinned, sample, schema.widener().frozen(pinned));
       TableRowOperations.Batch write =
           attempts.create(new NextStep.Write(pinned, target, batch), index).batch();
+      if (!schema.trial().beforeWrite(state, target, batch).hasPassed()) {
+        return WriteOutcome.REJECTED;
+      }
       guess = new Guess(columns, table, pinned, index, write);
       return schema
           .rows()
@@ -195,6 +198,7 @@ final class SinglePassLoad implements TableRowOperations.CommitHooks {
 
   /** Creates the table, and sets {@link #confirmed} if a second pass would write the same rows. */
   private void confirm(Guess guessed, List<FileReport> reports) {
+    schema.trial().wrote(guessed.write().target(), batch, reports);
     createTable(
         columns -> {
           Optional<CatalogTable> table =

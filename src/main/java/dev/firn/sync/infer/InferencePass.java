@@ -38,7 +38,8 @@ public final class InferencePass {
   /**
    * Does the same, but does not read the files that already have a report.
    *
-   * @param known reports that were made against {@code start}, all of files in the first batch
+   * @param known reports that were made against {@code start}, of bad files or of files in the
+   *     first batch
    */
   public static BatchFindings run(
       InferenceReader reader,
@@ -81,7 +82,9 @@ public final class InferencePass {
     // These files are held because of what the others have or lack, such as a header. They must
     // neither add columns nor count as empty, so infer again without them.
     List<SourceFile> others = files.stream().filter(file -> !held.containsKey(file)).toList();
-    BatchFindings ofOthers = run(reader, stream, others, start, listener);
+    Map<SourceFile, FileReport> bad = new HashMap<>(known);
+    bad.values().removeIf(report -> !(report instanceof FileReport.Bad));
+    BatchFindings ofOthers = run(reader, stream, others, start, bad, listener);
     held.forEach(ofOthers::hold);
     return ofOthers;
   }
