@@ -33,6 +33,15 @@ final class StreamSection {
   private static final long DEFAULT_BATCH_BYTES = 20L << 30;
   private static final long DEFAULT_SINGLE_PASS_BYTES = 8L << 20;
 
+  private static final String KEYS =
+        ColumnsSection.KEYS
+            + ChecksSection.KEYS
+            + ReaderSection.KEYS
+            + ReadingSection.KEYS
+            + RulesSection.KEYS
+            + "enabled path table pattern exclude failure_files modified_after min_age mode on_rewrite on_duplicate delivery key "
+            + "order_by delete_when partition_by table_properties max_batch_files max_batch_size single_pass_from compact_after expire_snapshots";
+
   private enum Mode {
     APPEND,
     UPSERT,
@@ -47,14 +56,7 @@ final class StreamSection {
    */
   static StreamSettings read(
       Section stream, ServiceRules rules, Routing routing, List<Pattern> otherEntries) {
-    stream.allowing(
-        ColumnsSection.KEYS
-            + ChecksSection.KEYS
-            + ReaderSection.KEYS
-            + ReadingSection.KEYS
-            + RulesSection.KEYS
-            + "enabled path table pattern exclude failure_files modified_after min_age mode on_rewrite on_duplicate delivery key "
-            + "order_by delete_when partition_by table_properties max_batch_files max_batch_size single_pass_from compact_after expire_snapshots");
+    stream.allowing(KEYS);
     Mode mode =
         stream
             .choice("mode", Mode.class, "append, upsert, history or full_refresh")
@@ -69,21 +71,7 @@ final class StreamSection {
                 ChangesSection.orderBy(stream),
                 stream.text("delete_when").orElse(null),
                 mode == Mode.HISTORY);
-    List<String> required =
-        requiredColumns(key, upsert, ChecksSection.read(stream), layout).stream()
-            .filter(name -> !ColumnsSection.sourceColumns(stream).contains(name))
-            .toList();
-
-    if (mode == Mode.HISTORY) {
-      stream.refuseIf(
-          "mode",
-          required.stream()
-              .filter(HistoryColumns.NAMES::contains)
-              .findFirst()
-              .map(
-                  "is history, which fills the column %s, so key and order_by cannot name it. If the files have such a column, give it another name with the rename setting."
-                      ::formatted));
-    }
+    List<String> required = requiredColumns(stream, key, upsert, layout);
     stream.refuseIf("table", stream.text("table").flatMap(rules::objectionToTable));
     return new StreamSettings(
         stream.flag("enabled").orElse(true),
@@ -135,8 +123,28 @@ final class StreamSection {
             otherEntries));
   }
 
-  /** Returns the columns that the settings refer to, and that the files must therefore have. */
+  /** Returns the {@link #namedColumns} that the files must have, as firn does not fill them. */
   private static List<String> requiredColumns(
+      Section stream, List<String> key, @Nullable UpsertSettings upsert, TableLayout layout) {
+    List<String> required =
+        namedColumns(key, upsert, ChecksSection.read(stream), layout).stream()
+            .filter(name -> !ColumnsSection.sourceColumns(stream).contains(name))
+            .toList();
+    if (upsert != null && upsert.keepsHistory()) {
+      stream.refuseIf(
+          "mode",
+          required.stream()
+              .filter(HistoryColumns.NAMES::contains)
+              .findFirst()
+              .map(
+                  "is history, which fills the column %s, so key and order_by cannot name it. If the files have such a column, give it another name with the rename setting."
+                      ::formatted));
+    }
+    return required;
+  }
+
+  /** Returns the columns that the settings refer to. */
+  private static List<String> namedColumns(
       List<String> key, @Nullable UpsertSettings upsert, RowChecks checks, TableLayout layout) {
     return Stream.of(
             key,

@@ -5,7 +5,6 @@ import dev.firn.job.ReadSettings;
 import dev.firn.schema.rules.HoldReason;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -184,7 +183,7 @@ final class JsonRecordFinder {
     if (token != JsonToken.START_OBJECT) {
       throw pathNotFound(fullPath);
     }
-    push(new Step(StringUtils.removeStart(fullPath, "$."), false, "", null));
+    push(new Step(fullPath.startsWith("$.") ? fullPath.substring(2) : fullPath, false, "", null));
     return true;
   }
 

@@ -1,6 +1,5 @@
 package dev.firn.format.spi;
 
-
 import dev.firn.format.io.BadFileException;
 import dev.firn.job.ReadSettings;
 import dev.firn.schema.HeaderMapping;
