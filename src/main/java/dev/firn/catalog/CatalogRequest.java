@@ -94,7 +94,7 @@ enum CatalogRequest {
           case CREATE_TABLE ->
               "Check the table's name, its columns, partition_by and table_properties against what this catalog accepts.";
           case OVERWRITE ->
-              "To avoid removing rows, use mode: append. Rows are removed by mode: upsert, mode: history,  on_rewrite: replace, a full refresh, --reload and unload.";
+              "To avoid removing rows, use mode: append. Rows are removed by mode: upsert, mode: history, on_rewrite: replace, a full refresh, --reload and unload.";
           case COMPACT ->
               "Loading works without compaction: set compact_after: off, and leave out --compact.";
           case EXPIRE -> "Loading works without snapshot expiry: set expire_snapshots: off.";

@@ -10,6 +10,7 @@ import dev.firn.job.StreamSettings;
 import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.TargetSchema;
 import dev.firn.source.spi.SourceFile;
+import dev.firn.write.DeletedKeys;
 import dev.firn.write.TableRowOperations;
 import dev.firn.write.commit.CommitRetries;
 import dev.firn.write.commit.PinnedTable;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -104,10 +106,11 @@ public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clo
       Map<String, Set<Instant>> loads,
       LongFunction<List<? extends Entry>> announcements,
       List<? extends Entry> done) {
-    TargetSchema target =
-        new TargetSchema(
-            pinned.schema().columns(), HeaderMapping.NONE, settings.reading().values());
-    new HistoryTableCheck(rows, pinned, index, target).requireRemovable(loads.keySet());
+    requireSameMode(settings, pinned, index);
+    Predicate<DeletedKeys.Load> isRemoved =
+        load ->
+            files.contains(load.url())
+                || loads.getOrDefault(load.url(), Set.of()).contains(load.batch());
     Tombstones tombstones = Tombstones.read(rows.deletedKeys(), pinned);
     WriteIntents intents = new WriteIntents(cursor, index);
     LongConsumer announce = snapshot -> intents.record(announcements.apply(snapshot));
@@ -116,7 +119,12 @@ public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clo
       outcome =
           settings.keepsHistory() && pinned.mayHaveRows(Expressions.alwaysTrue())
               ? rows.removeVersions(
-                  pinned, files, target, tombstones.historyFor(index, List.of(), files), announce)
+                  pinned,
+                  files,
+                  loads,
+                  target(settings, pinned),
+                  tombstones.historyFor(index, List.of(), isRemoved),
+                  announce)
               : rows.remove(pinned, files, loads, announce);
     } catch (RuntimeException e) {
       intents.withdrawIfRefused(e);
@@ -127,6 +135,16 @@ public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clo
     }
     cursor.record(index, done);
     tombstones.removeVoid(index);
+  }
+
+  /** Throws if the stream has been switched to or from the history that the table keeps. */
+  void requireSameMode(StreamSettings settings, PinnedTable pinned, CursorIndex index) {
+    new HistoryTableCheck(rows, pinned, index, target(settings, pinned)).require(false);
+  }
+
+  private static TargetSchema target(StreamSettings settings, PinnedTable pinned) {
+    return new TargetSchema(
+        pinned.schema().columns(), HeaderMapping.NONE, settings.reading().values());
   }
 
   /**

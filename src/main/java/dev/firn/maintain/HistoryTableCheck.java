@@ -11,7 +11,6 @@ import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.rules.UpsertSettings;
 import dev.firn.schema.rules.ValueRules;
-import dev.firn.util.FileTally;
 import dev.firn.write.HistoryCheck;
 import dev.firn.write.TableRowOperations;
 import dev.firn.write.commit.PinnedTable;
@@ -51,20 +50,6 @@ public record HistoryTableCheck(
       }
     } else if (!overwrites && hasForeignRows()) {
       throw HistoryCheck.foreignRows(pinned);
-    }
-  }
-
-  /**
-   * Throws unless rows may be unloaded.
-   *
-   * @param partly the files that are to lose only some of their loads
-   */
-  void requireRemovable(Set<String> partly) {
-    require(false);
-    if (HistoryColumns.areKept(target.projection()) && !partly.isEmpty()) {
-      throw Failure.userError(
-          "Nothing was unloaded from %s. Under mode: history a file is unloaded whole, but %s would keep the rows of an earlier load. Give an earlier time, or use unload --file."
-              .formatted(pinned.name(), FileTally.of(partly.stream().sorted()).names()));
     }
   }
 

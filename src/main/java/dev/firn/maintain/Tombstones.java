@@ -7,7 +7,7 @@ import dev.firn.write.UpsertHistory;
 import dev.firn.write.commit.PinnedTable;
 import java.time.Instant;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Decides from the cursor which of a table's tombstones count. A tombstone counts only while its
@@ -24,14 +24,13 @@ public record Tombstones(DeletedKeys store, PinnedTable pinned, List<DeletedKeys
   /**
    * Returns what a write must know of the earlier batches.
    *
-   * @param replaced the URLs of the files whose earlier loads the write removes
+   * @param replaced whether the write removes a load
    */
-  public UpsertHistory historyFor(CursorIndex index, List<SourceFile> batch, Set<String> replaced) {
+  public UpsertHistory historyFor(
+      CursorIndex index, List<SourceFile> batch, Predicate<DeletedKeys.Load> replaced) {
     return new UpsertHistory(
-        loads.stream()
-            .filter(load -> !replaced.contains(load.url()) && isLoaded(load, index))
-            .toList(),
-        loads.stream().filter(load -> replaced.contains(load.url())).toList(),
+        loads.stream().filter(load -> !replaced.test(load) && isLoaded(load, index)).toList(),
+        loads.stream().filter(replaced).toList(),
         index.fileOrder(batch));
   }
 

@@ -184,10 +184,11 @@ public final class Undo {
       choice
           .since()
           .ifPresentOrElse(
-              since ->
-                  new UndoCheck(pinned, index, remover.rows().deletedKeys(), chosen, since)
-                      .require(plan),
+              since -> new UndoCheck(pinned, index, remover.rows(), chosen, since).require(plan),
               () -> Unload.requireTraceable(plan.scope(), index));
+      if (!plan.entries().isEmpty()) {
+        remover.requireSameMode(current.settings(), pinned, index);
+      }
     }
     return plans;
   }

@@ -9,13 +9,19 @@ import dev.firn.job.OnRewrite;
 import dev.firn.job.StreamSettings;
 import dev.firn.util.FileTally;
 import dev.firn.util.Words;
-import dev.firn.write.DeletedKeys;
+import dev.firn.write.TableRowOperations;
 import dev.firn.write.commit.PinnedTable;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -27,7 +33,11 @@ import org.apache.iceberg.util.SnapshotUtil;
  * @param chosen the loads to undo, of all the table's streams
  */
 record UndoCheck(
-    PinnedTable pinned, CursorIndex index, DeletedKeys deleted, ChosenLoads chosen, Instant since) {
+    PinnedTable pinned,
+    CursorIndex index,
+    TableRowOperations rows,
+    ChosenLoads chosen,
+    Instant since) {
 
   void require(UndoPlan plan) {
     FileHistories files = index.files();
@@ -85,35 +95,86 @@ record UndoCheck(
     if (plan.stream().settings().upsert() == null) {
       merges.retainAll(index.mergeBatches());
     }
-    if (merges.isEmpty()
-        || (chosen.staying().findAny().isEmpty()
-            && index.inheritedSequence() == 0
-            && !ForeignRows.mayExist(pinned))) {
-      return;
-    }
-    // Maintenance drops a tombstone once a later row or tombstone has outdated it.
-    if (deleted.loads(pinned).isEmpty()) {
-      merges.removeAll(index.mergesCommittedAs(appends()));
-    }
     FileTally merged =
         tally(urls, url -> chosen.batchesOf(url).stream().anyMatch(merges::contains));
-    if (!merged.isEmpty()) {
+    if (merged.isEmpty()) {
+      return;
+    }
+    boolean onlyAdded = index.mergesCommittedAs(appends()).containsAll(merges);
+    if (onlyAdded && chosen.staying().allMatch(load -> load.batch().isBefore(since))) {
+      return;
+    }
+    // Another tool's rows belong to no load, so they cannot be counted.
+    boolean hasForeignRows = index.inheritedSequence() != 0 || ForeignRows.mayExist(pinned);
+    if ((hasForeignRows && !onlyAdded) || aStayingLoadLacksRows()) {
       throw refusal(
           plan,
-          "the rows of %s may have updated or deleted earlier rows with the same keys"
+          (plan.stream().settings().keepsHistory()
+                  ? "the rows of %s may have replaced other rows with the same keys and order_by"
+                  : "the rows of %s may have updated or deleted other rows with the same keys")
               .formatted(merged.names()));
     }
   }
 
+  /**
+   * Returns whether a load that stays has fewer rows than it had before the time. Where no snapshot
+   * shows that number, every row that the load read must be in the table.
+   */
+  private boolean aStayingLoadLacksRows() {
+    if (chosen.staying().findAny().isEmpty()) {
+      return false;
+    }
+    Optional<Snapshot> before =
+        ancestors()
+            .filter(snapshot -> batchOf(snapshot).filter(since::isAfter).isPresent())
+            .findFirst();
+    Instant shown = before.flatMap(this::batchOf).orElse(Instant.MIN);
+    Map<List<Object>, Long> then =
+        before.map(snapshot -> count(pinned.readOnlyAt(snapshot.snapshotId()))).orElse(Map.of());
+    Map<List<Object>, Long> now = count(pinned);
+    return index
+        .files()
+        .urls()
+        .anyMatch(
+            url ->
+                chosen
+                    .staying(url)
+                    .anyMatch(
+                        load -> {
+                          List<Object> id = List.of(url, load.version(), load.batch());
+                          long expected =
+                              load.batch().isAfter(shown) ? load.rows() : then.getOrDefault(id, 0L);
+                          return now.getOrDefault(id, 0L) < expected;
+                        }));
+  }
+
+  private Map<List<Object>, Long> count(PinnedTable table) {
+    Map<List<Object>, Long> counts = new HashMap<>();
+    rows.count(
+        table,
+        Instant.EPOCH,
+        Set.of(),
+        load -> counts.put(List.of(load.url(), load.version(), load.batch()), load.rows()));
+    return counts;
+  }
+
+  /** Returns the time of the batch that a snapshot committed, if that was an upsert. */
+  private Optional<Instant> batchOf(Snapshot snapshot) {
+    return index.mergesCommittedAs(Set.of(snapshot.snapshotId())).stream().findAny();
+  }
+
+  /** Returns the current snapshot and those of its ancestors that are still kept, newest first. */
+  private Stream<Snapshot> ancestors() {
+    return StreamSupport.stream(
+        SnapshotUtil.currentAncestors(pinned.frozen().table()).spliterator(), false);
+  }
+
   /** Returns the snapshots that are still kept and that only added rows. */
   private Set<Long> appends() {
-    Set<Long> ids = new HashSet<>();
-    for (Snapshot snapshot : SnapshotUtil.currentAncestors(pinned.frozen().table())) {
-      if (DataOperations.APPEND.equals(snapshot.operation())) {
-        ids.add(snapshot.snapshotId());
-      }
-    }
-    return ids;
+    return ancestors()
+        .filter(snapshot -> DataOperations.APPEND.equals(snapshot.operation()))
+        .map(Snapshot::snapshotId)
+        .collect(Collectors.toSet());
   }
 
   private static FileTally tally(List<String> urls, Predicate<String> test) {

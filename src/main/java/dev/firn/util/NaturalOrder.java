@@ -1,6 +1,7 @@
 package dev.firn.util;
 
 import java.util.Comparator;
+import java.util.regex.Pattern;
 
 /** Sorts names with the numbers in them in numeric order, so that part-9 comes before part-10. */
 public final class NaturalOrder {
@@ -8,7 +9,16 @@ public final class NaturalOrder {
   public static final Comparator<String> OF_NAMES =
       ((Comparator<String>) NaturalOrder::compare).thenComparing(Comparator.naturalOrder());
 
+  private static final Pattern NUMBER = Pattern.compile("0*([0-9]+)");
+
   private NaturalOrder() {}
+
+  /** Returns a text whose plain order is that of {@link #OF_NAMES}, for sorting in Spark. */
+  public static String sortKey(String name) {
+    return NUMBER.matcher(name).replaceAll(number -> (10_000 + number.group(1).length()) + "$1")
+        + '\0'
+        + name;
+  }
 
   private static int compare(String left, String right) {
     int i = 0;

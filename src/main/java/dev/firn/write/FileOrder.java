@@ -2,6 +2,8 @@ package dev.firn.write;
 
 import dev.firn.util.NaturalOrder;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Map;
@@ -39,6 +41,19 @@ public record FileOrder(
     return Comparator.comparing(Origin::modified)
         .thenComparing(this::firstBatch)
         .thenComparing(origin -> origin.file().url(), NaturalOrder.OF_NAMES);
+  }
+
+  /** Returns bytes that sort as {@link #oldestFirst} does, for sorting in Spark. */
+  byte[] sortKey(Origin origin) {
+    Instant batch = firstBatch(origin);
+    byte[] url = NaturalOrder.sortKey(origin.file().url()).getBytes(StandardCharsets.UTF_8);
+    // Bytes are compared without a sign.
+    return ByteBuffer.allocate(2 * Long.BYTES + Integer.BYTES + url.length)
+        .putLong(origin.modified().getEpochSecond() ^ Long.MIN_VALUE)
+        .putLong(batch.getEpochSecond() ^ Long.MIN_VALUE)
+        .putInt(batch.getNano())
+        .put(url)
+        .array();
   }
 
   private Instant firstBatch(Origin origin) {

@@ -20,9 +20,11 @@ import dev.firn.write.removal.StoredRows;
 import dev.firn.write.spark.CachedRows;
 import dev.firn.write.spark.SparkNamespace;
 import java.io.Serializable;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -54,6 +56,7 @@ final class HistoryWrite {
   private final TargetSchema target;
   private final UpsertHistory earlier;
   private final Set<String> replaced;
+  private final Map<String, Set<Instant>> loads;
   private final PositionalColumns columns;
   private final StoredRows stored;
   private final RemovingWrite write;
@@ -72,6 +75,7 @@ final class HistoryWrite {
    * Prepares a write.
    *
    * @param replaced the source files whose stored rows are removed
+   * @param loads for other source files, the batches whose rows are removed
    */
   HistoryWrite(
       SparkNamespace spark,
@@ -79,13 +83,15 @@ final class HistoryWrite {
       CommitGuard guard,
       TargetSchema target,
       UpsertHistory earlier,
-      Set<String> replaced) {
+      Set<String> replaced,
+      Map<String, Set<Instant>> loads) {
     this.spark = spark;
     this.pinned = pinned;
     this.guard = guard;
     this.target = target;
     this.earlier = earlier;
     this.replaced = replaced;
+    this.loads = loads;
     this.columns = new PositionalColumns(pinned);
     this.stored = new StoredRows(spark, pinned);
     this.write = new RemovingWrite(spark, pinned, guard);
@@ -154,7 +160,7 @@ final class HistoryWrite {
       return write.commit(
           mode,
           () -> {
-            RemovalPlan plan = SourceFileSearch.plan(stored, replaced);
+            RemovalPlan plan = SourceFileSearch.plan(stored, replaced, loads);
             List<FileScanTask> all =
                 stored.files(upsert.key()).stream().filter(file -> !plan.drops(file)).toList();
             CachedRows keys = touchedKeys(rows, plan);
@@ -175,7 +181,7 @@ final class HistoryWrite {
   /** Returns the keys of the new rows, and of the rows and tombstones of the replaced files. */
   private CachedRows touchedKeys(Dataset<Row> rows, RemovalPlan plan) {
     Column[] key = upsert.key().stream().map(columns::column).toArray(Column[]::new);
-    if (replaced.isEmpty()) {
+    if (replaced.isEmpty() && loads.isEmpty()) {
       return CachedRows.uncopied(rows.select(key));
     }
     Column isWhole = Stream.of(key).map(Column::isNotNull).reduce(Column::and).orElseThrow();
@@ -187,7 +193,7 @@ final class HistoryWrite {
                 table ->
                     new CachedRows(
                         Stream.concat(
-                                Stream.of(rows, columns.toPositional(table).where(isReplaced())),
+                                Stream.of(rows, columns.toPositional(table.where(isReplaced()))),
                                 voided.stream())
                             .map(some -> some.where(isWhole).select(key))
                             .reduce(Dataset::union)
@@ -195,10 +201,7 @@ final class HistoryWrite {
   }
 
   private Column isReplaced() {
-    Column file = columns.column(MetadataColumns.FILE);
-    return replaced.isEmpty()
-        ? functions.lit(false)
-        : file.isNotNull().and(file.isin(replaced.toArray()));
+    return SourceFileSearch.isFrom(replaced, loads);
   }
 
   private KeySearch search(CachedRows keys, List<FileScanTask> all) {
@@ -229,7 +232,7 @@ final class HistoryWrite {
             stored.read(
                 search.files(),
                 table -> {
-                  Dataset<Row> versions = located(table).where(not(isReplaced())).select(needed);
+                  Dataset<Row> versions = located(table.where(not(isReplaced()))).select(needed);
                   Dataset<Row> changes =
                       Stream.concat(
                               Stream.of(Kind.STORED.label(versions)),
@@ -357,8 +360,8 @@ final class HistoryWrite {
   }
 
   private <T> T withTombstones(
-      List<DeletedKeys.Load> loads, Function<Optional<Dataset<Row>>, T> action) {
-    return new DeletedKeysTable(spark).withTombstones(values(), loads, ofTombstones, action);
+      List<DeletedKeys.Load> chosen, Function<Optional<Dataset<Row>>, T> action) {
+    return new DeletedKeysTable(spark).withTombstones(values(), chosen, ofTombstones, action);
   }
 
   private TombstoneValues values() {

@@ -124,7 +124,7 @@ public final class IcebergRowOperations implements TableRowOperations {
     UpsertSettings upsert = batch.target().projection().upsert();
     if (upsert != null && upsert.keepsHistory()) {
       return new HistoryWrite(
-              spark, pinned, guard, batch.target(), batch.history(), batch.replaced())
+              spark, pinned, guard, batch.target(), batch.history(), batch.replaced(), Map.of())
           .load(batch, scan);
     }
     if (upsert != null) {
@@ -164,6 +164,7 @@ public final class IcebergRowOperations implements TableRowOperations {
   public WriteOutcome removeVersions(
       PinnedTable pinned,
       Set<String> files,
+      Map<String, Set<Instant>> loads,
       TargetSchema target,
       UpsertHistory history,
       LongConsumer announce) {
@@ -171,7 +172,7 @@ public final class IcebergRowOperations implements TableRowOperations {
       return WriteOutcome.COMMITTED;
     }
     CommitGuard guard = new CommitGuard(pinned, () -> true, announce);
-    return new HistoryWrite(spark, pinned, guard, target, history, files).unload();
+    return new HistoryWrite(spark, pinned, guard, target, history, files, loads).unload();
   }
 
   @Override

@@ -27,9 +27,12 @@ final class LogRestarts {
 
   /** Returns whether an upsert is ordered by positions in a log. */
   static boolean areFollowedBy(ComparedColumns compared) {
-    return compared.orderBy().size() == 1
-        && compared.orderBy().get(0).name().equals(ChangeColumns.POSITION)
-        && compared.orderBy().get(0).type().equals(Types.StringType.get());
+    return compared.orderBy().size() == 1 && isPosition(compared.orderBy().get(0));
+  }
+
+  static boolean isPosition(Types.NestedField column) {
+    return column.name().equals(ChangeColumns.POSITION)
+        && column.type().equals(Types.StringType.get());
   }
 
   /**

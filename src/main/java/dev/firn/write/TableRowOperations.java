@@ -110,12 +110,13 @@ public interface TableRowOperations extends InferenceReader {
       LongConsumer announce);
 
   /**
-   * Deletes all rows of these source files under {@code mode: history}, and extends the versions
+   * Deletes rows as {@link #remove} does, but under {@code mode: history}, and extends the versions
    * before them.
    */
   WriteOutcome removeVersions(
       PinnedTable pinned,
       Set<String> files,
+      Map<String, Set<Instant>> loads,
       TargetSchema target,
       UpsertHistory history,
       LongConsumer announce);

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -101,7 +100,11 @@ record VersionResolver(
     boolean mayRestart = LogRestarts.areFollowedBy(compared);
     WindowSpec inOrder =
         Window.partitionBy(upsert.keyOfRow(), col(COUNTS))
-            .orderBy(mayRestart ? col(LogRestarts.RESTARTS) : lit(0), upsert.order());
+            .orderBy(
+                mayRestart ? col(LogRestarts.RESTARTS) : lit(0),
+                upsert.order(),
+                orderOfFiles(),
+                positional.column(MetadataColumns.ID));
     return (mayRestart ? withRestarts(settled) : settled)
         .select(
             col("*"),
@@ -191,21 +194,34 @@ record VersionResolver(
   }
 
   /**
-   * Returns what the copies of one change have in common. An event that is sent again has the same
-   * position in its log, but lies in another file.
+   * Returns what the copies of one change have in common. Without order_by, each file has changes
+   * of its own, because many files may be uploaded in one second.
    */
   private Column identity() {
-    Column[] values =
-        compared.orderBy().stream()
-            .map(
-                column ->
-                    column.name().equals(ChangeColumns.POSITION)
-                            && column.type().equals(Types.StringType.get())
-                        ? functions.regexp_replace(
-                            positional.column(column.name()), ChangeColumns.UP_TO_OFFSET, "$1")
-                        : positional.column(column.name()))
-            .toArray(Column[]::new);
-    return values.length == 0 ? lit(0) : functions.struct(values);
+    return HistoryColumns.followFileTimes(target)
+        ? functions.struct(start(), positional.column(MetadataColumns.FILE))
+        : functions.struct(
+            Stream.concat(Stream.of(lit(0)), compared.orderBy().stream().map(this::identityIn))
+                .toArray(Column[]::new));
+  }
+
+  /**
+   * Returns a change's value in an order_by column, as far as its copies share it. An event that is
+   * sent again has the same position in its log, but lies in another file. Events that have no such
+   * position are all taken to be different.
+   */
+  private Column identityIn(NestedField column) {
+    Column value = positional.column(column.name());
+    return LogRestarts.isPosition(column)
+        ? when(lacksPosition(), functions.concat(value, positional.column(MetadataColumns.ID)))
+            .otherwise(functions.regexp_replace(value, ChangeColumns.UP_TO_OFFSET, "$1"))
+        : value;
+  }
+
+  private Column lacksPosition() {
+    return compared.orderBy().stream().anyMatch(LogRestarts::isPosition)
+        ? positional.column(ChangeColumns.POSITION).startsWith(ChangeColumns.BEFORE_OFFSET)
+        : lit(false);
   }
 
   /**
@@ -224,17 +240,32 @@ record VersionResolver(
                       sorted, UpsertResolver.origin(origin), order.oldestFirst());
           return 2 * (found < 0 ? -found - 1 : found);
         };
-    Column origin =
-        functions.struct(
-            Stream.of(
-                    MetadataColumns.FILE,
-                    MetadataColumns.VERSION,
-                    MetadataColumns.FILE_TIME,
-                    MetadataColumns.BATCH)
-                .map(positional::column)
-                .toArray(Column[]::new));
     return when(Kind.NEW.matches(), upsert.placeOfFile(batch).multiply(2).plus(1))
-        .otherwise(functions.udf(ofEarlier, DataTypes.IntegerType).apply(origin));
+        .otherwise(functions.udf(ofEarlier, DataTypes.IntegerType).apply(origin()));
+  }
+
+  /**
+   * Returns the order of the files, for changes that count although they have the same order_by
+   * values.
+   */
+  private Column orderOfFiles() {
+    FileOrder order = files;
+    UDF1<Row, byte[]> sortKey =
+        origin -> origin.anyNull() ? new byte[0] : order.sortKey(UpsertResolver.origin(origin));
+    return when(
+        lit(HistoryColumns.followFileTimes(target)).or(lacksPosition()),
+        functions.udf(sortKey, DataTypes.BinaryType).apply(origin()));
+  }
+
+  private Column origin() {
+    return functions.struct(
+        Stream.of(
+                MetadataColumns.FILE,
+                MetadataColumns.VERSION,
+                MetadataColumns.FILE_TIME,
+                MetadataColumns.BATCH)
+            .map(positional::column)
+            .toArray(Column[]::new));
   }
 
   private Dataset<Row> withRestarts(Dataset<Row> changes) {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -197,15 +198,45 @@ class HistoryModeIT extends LocalRun {
     String[] settings = {"mode=history", "key=id", "delete_when=v = 'gone'"};
     writeAt("s/a.csv", 10, "id,v\n1,lost\n1,a\n2,gone\n");
     writeAt("s/c.csv", 30, "id,v\n1,c\n");
+    writeAt("s/day10.csv", 20, "id,v\n3,ten\n");
+    writeAt("s/day9.csv", 20, "id,v\n3,nine\n");
     sync(0, settings);
+    writeAt("s/day11.csv", 20, "id,v\n3,gone\n");
     writeAt("s/b.csv", 5, "id,v\n1,b\n2,b\n");
     writeAt("s/c.csv", 7, "id,v\n1,restored\n");
     sync(0, settings);
 
     assertThat(query(VERSIONS))
         .map(row -> row.replace("1970-01-01 00:00:", ""))
-        .containsExactly(
-            "1|b|05|10|false", "1|a|10|30|false", "1|restored|30|null|true", "2|b|05|10|false");
+        .containsExactlyInAnyOrder(
+            "1|b|05|10|false",
+            "1|a|10|30|false",
+            "1|restored|30|null|true",
+            "2|b|05|10|false",
+            "3|nine|20|20|false",
+            "3|ten|20|20|false");
+    firn("unload", "--file=day11", "--set=defaults={mode: history, key: id}").expect(0);
+    assertThat(query("select v from s where id = 3 and _is_current")).containsExactly("ten");
+  }
+
+  @Test
+  void undoingARunReopensTheVersionsThatItClosed() {
+    String history =
+        "--set=defaults={mode: history, key: id, order_by: n, delete_when: v = 'gone'}";
+    write("s/state.csv", "id,v,n\n1,a,1\n1,a,1\n2,x,1\n3,y,1\n3,gone,2\n");
+    sync(0, history);
+    List<String> before = query(VERSIONS);
+    String since = "--since=" + Instant.now();
+    write("s/state.csv", "id,v,n\n1,b,2\n2,gone,2\n3,z,3\n");
+    sync(0, history);
+
+    firn("unload", since, history).expect(0);
+    assertThat(query(VERSIONS)).isEqualTo(before);
+
+    write("s/tie.csv", "id,v,n\n1,c,1\n");
+    sync(0, history);
+    assertThat(firn("unload", since, history).expect(2).err())
+        .contains("tie.csv may have replaced");
   }
 
   @Test
@@ -236,6 +267,12 @@ class HistoryModeIT extends LocalRun {
         .formatted(op, position, 1000 * second, op.equals("d") ? "before" : "after", id, value);
   }
 
+  private static String flattened(String... values) {
+    return Stream.of(values)
+        .map("{\"id\":1,\"v\":\"%s\",\"__deleted\":\"false\"}\n"::formatted)
+        .collect(joining());
+  }
+
   @Test
   void changeEventsMayBeRepeatedAndTheirLogMayStartAgain() {
     String[] job = {
@@ -250,7 +287,9 @@ class HistoryModeIT extends LocalRun {
           "db.%s+0+0.json".formatted(topic),
           event("r", 100, 1, 1, "a") + event("r", 100, 1, 2, "x") + repeated);
     }
+    write("db.flat+0+0.json", flattened("a", "b"));
     firn(job).expect(0);
+    write("db.flat+0+2.json", flattened("c", "d"));
     for (String topic : List.of("s", "timed")) {
       write(
           "db.%s+0+4.json".formatted(topic),
@@ -263,6 +302,8 @@ class HistoryModeIT extends LocalRun {
             "1|a|2000|false", "1|b|4000|false", "1|c|null|true", "2|x|3000|false", "2|y|null|true");
     assertThat(query("select v, second(_valid_from), second(_valid_to) from db_timed order by v"))
         .containsExactly("a|1|2", "b|2|4", "c|4|null", "x|1|3", "y|5|null");
+    assertThat(query("select v, _is_current from db_flat order by v"))
+        .containsExactly("a|false", "b|false", "c|false", "d|true");
     job[0] = "verify";
     firn(job).expect(0);
   }

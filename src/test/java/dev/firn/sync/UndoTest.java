@@ -1,11 +1,10 @@
 package dev.firn.sync;
 
-import dev.firn.write.commit.PinnedTable;
-import dev.firn.cursor.TableKey;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.firn.cursor.CursorTable;
+import dev.firn.cursor.TableKey;
 import dev.firn.maintain.FileRemover;
 import dev.firn.maintain.Undo;
 import dev.firn.maintain.UndoChoice;
@@ -16,35 +15,47 @@ import dev.firn.sync.report.SyncListener;
 import dev.firn.sync.state.StreamCache;
 import dev.firn.sync.state.SyncOptions;
 import dev.firn.testing.Programs;
+import dev.firn.write.commit.PinnedTable;
 import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** Tests {@code unload --since} and {@code --load-again} against each way of loading. */
 class UndoTest extends UploadFixture {
-  private static final String UPSERT = "mode: upsert, key: [k], order_by: n, delete_when: \"op = 'D'\"";
+  private static final String UPSERT =
+      "mode: upsert, key: [k], order_by: n, delete_when: \"op = 'D'\"";
 
   /** Returns a time after the batches so far, and no later than the next batch. */
   private Instant mark() {
     TableKey table = TableKey.of("s", PinnedTable.take(stream.namespace, "s"));
-    return new CursorTable(stream.namespace).read(table, null).watermark().orElseThrow().plusMillis(1);
+    return new CursorTable(stream.namespace)
+        .read(table, null)
+        .watermark()
+        .orElseThrow()
+        .plusMillis(1);
   }
 
   private Unload.Result undo(Instant since, String pattern, boolean loadAgain) {
-    FileRemover remover = new FileRemover(stream.rows(), new CursorTable(stream.namespace), Clock.systemUTC());
-    UndoChoice choice = new UndoChoice(Optional.ofNullable(since), Optional.ofNullable(pattern).map(this::files), loadAgain);
-    return Undo.run(stream.namespace, remover, stream.source, List.of(stream.stream), choice).get(0);
+    FileRemover remover =
+        new FileRemover(stream.rows(), new CursorTable(stream.namespace), Clock.systemUTC());
+    UndoChoice choice =
+        new UndoChoice(
+            Optional.ofNullable(since), Optional.ofNullable(pattern).map(this::files), loadAgain);
+    return Undo.run(stream.namespace, remover, stream.source, List.of(stream.stream), choice)
+        .get(0);
   }
 
   private Unload.Result assertUndoLeaves(Instant since, boolean loadAgain, Long... keys) {
     Unload.Result result = undo(since, null, loadAgain);
     assertThat(result.failure()).isNull();
     assertThat(keys()).containsExactly(keys);
-    Verifier.Result verified = new Verifier(stream.namespace, stream.rows(), new CursorTable(stream.namespace)).verify(List.of(stream.stream)).orElseThrow();
+    Verifier.Result verified =
+        new Verifier(stream.namespace, stream.rows(), new CursorTable(stream.namespace))
+            .verify(List.of(stream.stream))
+            .orElseThrow();
     assertThat(verified.differences()).isEmpty();
     assertThat(verified.notCompared()).isZero();
     return result;
@@ -90,7 +101,8 @@ class UndoTest extends UploadFixture {
     dieAfterCommit();
     delete("b.csv");
 
-    assertThat(assertUndoLeaves(since, true, 1L).notes()).anyMatch(note -> note.contains("b.csv: no longer in the source"));
+    assertThat(assertUndoLeaves(since, true, 1L).notes())
+        .anyMatch(note -> note.contains("b.csv: no longer in the source"));
   }
 
   private void dieAfterCommit() {
@@ -147,6 +159,18 @@ class UndoTest extends UploadFixture {
     assertUndoLeaves(Instant.EPOCH, false);
     upload("c.csv", 1);
     assertSyncGives(1L);
+  }
+
+  @Test
+  void anUpsertStaysIfARowThatStaysHasLostToIt() {
+    Instant since = loadFirstFile(UPSERT);
+    write("b.csv", "k,n,amount,op\n2,9,0,I\n");
+    sync();
+    write("late.csv", "k,n,amount,op\n2,5,0,I\n");
+    sync();
+
+    assertThat(undo(since, "b.csv", false).failure()).hasMessageContaining("may have updated");
+    assertUndoLeaves(since, false, 1L);
   }
 
   @Test
@@ -208,7 +232,8 @@ class UndoTest extends UploadFixture {
     upload("copy.csv", 2);
     sync();
 
-    assertThat(assertUndoLeaves(since, false, 1L).notes()).anyMatch(note -> note.contains("copy.csv: also unloaded"));
+    assertThat(assertUndoLeaves(since, false, 1L).notes())
+        .anyMatch(note -> note.contains("copy.csv: also unloaded"));
     assertSyncGives(1L);
   }
 
@@ -224,7 +249,9 @@ class UndoTest extends UploadFixture {
     stream.source = moved.source;
     stream.stream = moved.stream;
     moved.close();
-    sync(new SyncOptions(false, true, false, false, Optional.empty(), Optional.empty()), new SyncListener() {});
+    sync(
+        new SyncOptions(false, true, false, false, Optional.empty(), Optional.empty()),
+        new SyncListener() {});
 
     assertUndoLeaves(since, true, 1L);
     assertSyncGives(1L, 2L);
@@ -240,8 +267,19 @@ class UndoTest extends UploadFixture {
     stream.namespace.load("s").orElseThrow().manageSnapshots().rollbackTo(loaded).commit();
 
     assertRefused(since, "rolled back");
-    assertThat(stream.sync(stream.rows(), Clock.systemUTC(), SyncOptions.NONE, new StreamCache(), new SyncListener() {}).failure()).hasMessageContaining("rolled back");
-    sync(new SyncOptions(false, true, false, false, Optional.empty(), Optional.empty()), new SyncListener() {});
+    assertThat(
+            stream
+                .sync(
+                    stream.rows(),
+                    Clock.systemUTC(),
+                    SyncOptions.NONE,
+                    new StreamCache(),
+                    new SyncListener() {})
+                .failure())
+        .hasMessageContaining("rolled back");
+    sync(
+        new SyncOptions(false, true, false, false, Optional.empty(), Optional.empty()),
+        new SyncListener() {});
     assertSyncGives(1L, 2L);
     assertUndoLeaves(since, false, 1L);
   }

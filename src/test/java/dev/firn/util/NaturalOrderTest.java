@@ -32,6 +32,7 @@ class NaturalOrderTest {
             .distinct()
             .sorted(NaturalOrder.OF_NAMES)
             .toList();
+    assertThat(names).map(NaturalOrder::sortKey).isSorted();
     for (int i = 0; i < names.size(); i++) {
       for (int j = 0; j < names.size(); j++) {
         assertThat(Integer.signum(NaturalOrder.OF_NAMES.compare(names.get(i), names.get(j))))

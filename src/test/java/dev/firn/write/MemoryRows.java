@@ -167,7 +167,9 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
     boolean upsert = target.projection().upsert() != null;
     boolean appends = !upsert && !batch.overwrite() && batch.replaced().isEmpty();
     List<StoredRow> rows =
-        appends || batch.overwrite() ? new ArrayList<>() : without(pinned, batch.replaced());
+        appends || batch.overwrite()
+            ? new ArrayList<>()
+            : without(pinned, batch.replaced(), Map.of());
     BooleanSupplier clean = () -> hooks.accepts(reports);
     if (upsert) {
       return merge(pinned, batch, clean, hooks::announce, rows, added);
@@ -191,7 +193,7 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
         .forEach(rivals::add);
     List<StoredRow> after =
         HistoryColumns.areKept(batch.target().projection())
-            ? versions(pinned, batch.replaced(), batch.history(), stored, added)
+            ? versions(pinned, batch.history(), stored, added)
             : newest(rivals);
     List<Row> read = added.stream().map(StoredRow::row).toList();
     LongConsumer addTombstones =
@@ -219,14 +221,11 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
   }
 
   private List<StoredRow> versions(
-      PinnedTable pinned,
-      Set<String> replaced,
-      UpsertHistory history,
-      List<StoredRow> staying,
-      List<StoredRow> added) {
+      PinnedTable pinned, UpsertHistory history, List<StoredRow> staying, List<StoredRow> added) {
     List<Row> removed = new ArrayList<>(upserts.deletesOf(history.voided()));
-    rows(pinned.table()).stream()
-        .filter(row -> replaced.contains(row.file()))
+    stored(pinned.table()).stream()
+        .filter(row -> !staying.contains(row))
+        .map(StoredRow::row)
         .forEach(removed::add);
     return MemoryVersions.resolve(
         staying, added, tombstones(history), missing == Missing.NEIGHBOURS ? List.of() : removed);
@@ -268,9 +267,15 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
         .toList();
   }
 
-  private List<StoredRow> without(PinnedTable pinned, Set<String> files) {
+  private List<StoredRow> without(
+      PinnedTable pinned, Set<String> files, Map<String, Set<Instant>> loads) {
     List<StoredRow> rows = stored(pinned.table());
-    rows.removeIf(stored -> files.contains(stored.row().file()));
+    rows.removeIf(
+        stored ->
+            files.contains(stored.row().file())
+                || loads
+                    .getOrDefault(stored.row().file(), Set.of())
+                    .contains(stored.row().batch()));
     return rows;
   }
 
@@ -313,16 +318,14 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
       Map<String, Set<Instant>> loads,
       LongConsumer announce) {
     pause.run();
-    List<StoredRow> after = without(pinned, files);
-    after.removeIf(
-        stored -> loads.getOrDefault(stored.row().file(), Set.of()).contains(stored.row().batch()));
-    return commitRemoval(pinned, files, after, announce);
+    return commitRemoval(pinned, files, without(pinned, files, loads), announce);
   }
 
   @Override
   public WriteOutcome removeVersions(
       PinnedTable pinned,
       Set<String> files,
+      Map<String, Set<Instant>> loads,
       TargetSchema target,
       UpsertHistory history,
       LongConsumer announce) {
@@ -330,7 +333,7 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
     return commitRemoval(
         pinned,
         files,
-        versions(pinned, files, history, without(pinned, files), List.of()),
+        versions(pinned, history, without(pinned, files, loads), List.of()),
         announce);
   }
 

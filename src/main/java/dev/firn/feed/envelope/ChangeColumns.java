@@ -29,6 +29,9 @@ public final class ChangeColumns {
    */
   public static final String UP_TO_OFFSET = DebeziumPosition.UP_TO_OFFSET;
 
+  /** The start of a position whose event has neither a place in the log nor a time. */
+  public static final String BEFORE_OFFSET = DebeziumPosition.BEFORE_OFFSET;
+
   /** The time of a change. An upsert has this column only if order_by names it. */
   static final String CHANGED_AT = "_changed_at";
 

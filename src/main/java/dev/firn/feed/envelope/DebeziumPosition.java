@@ -19,7 +19,7 @@ import org.apache.commons.lang3.StringUtils;
  */
 final class DebeziumPosition {
   /** Sorts before every other character of a position. */
-  private static final String BEFORE_OFFSET = "#";
+  static final String BEFORE_OFFSET = "#";
 
   private static final String BEFORE_TIME = "@";
 

@@ -35,7 +35,7 @@ record EarlierUpserts(Optional<Tombstones> tombstones, CursorIndex index) {
    */
   UpsertHistory historyFor(List<SourceFile> batch, Set<String> replaced) {
     return tombstones
-        .map(found -> found.historyFor(index, batch, replaced))
+        .map(found -> found.historyFor(index, batch, load -> replaced.contains(load.url())))
         .orElse(UpsertHistory.NONE);
   }
 

@@ -91,6 +91,15 @@ public final class SourceFileSearch {
             .filter(task -> !plan.drops(task))
             .filter(task -> shareByStatistics(task.file(), column.fieldId(), sorted) != Share.NONE)
             .toList();
+    if (!files.isEmpty()) {
+      plan.remove(files, findWithSpark(stored, files, isFrom(Set.of(), loads)));
+    }
+    return plan;
+  }
+
+  /** Returns the condition, which is never null, that a stored row is from these files or loads. */
+  public static Column isFrom(Set<String> urls, Map<String, Set<Instant>> loads) {
+    Column isOfFile = functions.col(MetadataColumns.FILE).isin(urls.toArray()).eqNullSafe(true);
     // One set of texts, because a condition for each batch could be too deep for Spark.
     Set<String> wanted = new HashSet<>();
     loads.forEach(
@@ -99,10 +108,7 @@ public final class SourceFileSearch {
         functions.expr(
             "concat(cast(unix_micros(%s) as string), ' ', %s)"
                 .formatted(MetadataColumns.BATCH, MetadataColumns.FILE));
-    if (!files.isEmpty()) {
-      plan.remove(files, findWithSpark(stored, files, load.isin(wanted.toArray())));
-    }
-    return plan;
+    return wanted.isEmpty() ? isOfFile : isOfFile.or(load.isin(wanted.toArray()).eqNullSafe(true));
   }
 
   private static NavigableSet<ByteBuffer> sorted(Set<String> urls) {
