@@ -62,6 +62,11 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
       List<TableRowOperations.KeyViolations> unique,
       List<String> notes,
       @Nullable Failure failure) {
+    public static Result withoutCounts(FileStream stream, @Nullable Failure failure) {
+      return new Result(
+          stream.name(), stream.table(), 0, 0, 0, List.of(), null, List.of(), List.of(), failure);
+    }
+
     /** Returns the number of values that several rows share, although unique forbids it. */
     public long repeatedUniqueValues() {
       return unique.stream().mapToLong(TableRowOperations.KeyViolations::repeated).sum();
@@ -94,7 +99,12 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
    */
   public Optional<Result> verify(List<FileStream> streams) {
     return verify(
-        streams, (pinned, index, counts) -> rows.count(pinned, Instant.EPOCH, Set.of(), counts));
+        streams,
+        (pinned, index, counts) -> {
+          if (Recovery.hasMetadataColumns(pinned)) {
+            rows.count(pinned, Instant.EPOCH, Set.of(), counts);
+          }
+        });
   }
 
   public Optional<Result> verify(List<FileStream> streams, Scope scope) {
@@ -103,18 +113,7 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
       return PinnedTable.take(namespace, stream.table())
           .map(pinned -> verify(streams, TableKey.of(stream.table(), Optional.of(pinned)), scope));
     } catch (Exception e) { // Scala throws checked exceptions that it does not declare.
-      return Optional.of(
-          new Result(
-              stream.name(),
-              stream.table(),
-              0,
-              0,
-              0,
-              List.of(),
-              null,
-              List.of(),
-              List.of(),
-              namespace.explain(e)));
+      return Optional.of(Result.withoutCounts(stream, namespace.explain(e)));
     }
   }
 
@@ -129,12 +128,10 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
     boolean blank = index.isBlank();
     PinnedTable pinned = PinnedTable.take(namespace, key.name()).orElseThrow();
     Map<String, List<TableRowOperations.Count>> found = new HashMap<>();
-    if (Recovery.hasMetadataColumns(pinned)) {
-      scope.count(
-          pinned,
-          index,
-          count -> found.computeIfAbsent(count.url(), unused -> new ArrayList<>(1)).add(count));
-    }
+    scope.count(
+        pinned,
+        index,
+        count -> found.computeIfAbsent(count.url(), unused -> new ArrayList<>(1)).add(count));
     index = cursor.read(key, index);
     if (index.isRefreshUnfinished() || (blank && !found.isEmpty())) {
       throw cursorIsIncomplete(key);

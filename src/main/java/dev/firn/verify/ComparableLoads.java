@@ -2,10 +2,11 @@ package dev.firn.verify;
 
 import dev.firn.cursor.CursorIndex;
 import dev.firn.read.expression.RowExpressions;
+import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
-import dev.firn.schema.names.ColumnNames;
 import dev.firn.schema.rules.ColumnProjection;
+import dev.firn.schema.rules.RowChecks;
 import dev.firn.source.FileStream;
 import dev.firn.sync.infer.TableSchemaPlanner;
 import dev.firn.write.commit.PinnedTable;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.functions;
 
@@ -26,51 +28,61 @@ import org.apache.spark.sql.functions;
  *
  * @param currentSettings whether a load is compared even if the settings have changed since
  */
-record ComparableLoads(
-    LoadFinder finder, PinnedTable pinned, SparkNamespace spark, boolean currentSettings) {
+record ComparableLoads(LoadFinder finder, StoredValues table, boolean currentSettings) {
   private static final String COMPUTED = "computed.";
-
-  /** The optional metadata columns whose values follow from a row of a file alone. */
-  private static final Set<String> FROM_THE_FILE =
-      Set.of(MetadataColumns.LINE, MetadataColumns.ENTRY, MetadataColumns.FAILED_CHECKS);
 
   /**
    * What keeps the loads of one reading from matching.
    *
    * @param leavesSome whether their other values can still be compared
    */
-  private record Obstacle(String why, boolean leavesSome) {}
+  private record Obstacle(String why, boolean leavesSome) {
+    static Obstacle toSome(String why) {
+      return new Obstacle(why + ". The other columns were compared", true);
+    }
+  }
 
   /** Returns the table's columns that get the same values whenever a file is read. */
   static ComparedRows columns(
       List<FileStream> streams, PinnedTable pinned, CursorIndex index, SparkNamespace spark) {
-    Set<NestedField> skipped = new HashSet<>();
+    Set<NestedField> varying = new HashSet<>();
     Set<NestedField> key = new HashSet<>();
     for (FileStream stream : streams) {
       TargetSchema target =
           new TableSchemaPlanner(stream.settings(), spark::session).target(pinned, index, Map.of());
       ColumnProjection projection = stream.settings().reading().values().projection();
-      Stream<String> unrepeatable =
-          projection.computed().isEmpty()
-              ? Stream.empty()
-              : RowExpressions.parse(projection).unrepeatable(spark.session(), target).stream();
-      Stream.concat(
-              MetadataColumns.optional(projection).stream()
-                  .filter(name -> !FROM_THE_FILE.contains(name)),
-              unrepeatable
-                  .filter(setting -> setting.startsWith(COMPUTED))
-                  .map(setting -> setting.substring(COMPUTED.length())))
-          .forEach(name -> target.tableColumn(name).ifPresent(skipped::add));
+      if (!projection.computed().isEmpty() || projection.checks().has(RowChecks.OnFailure.FLAG)) {
+        RowExpressions.parse(projection).unrepeatable(spark.session(), target).stream()
+            .flatMap(setting -> columnFilledBy(setting, projection).stream())
+            .forEach(name -> target.tableColumn(name).ifPresent(varying::add));
+      }
       if (stream.settings().upsert() != null) {
         stream.settings().key().forEach(name -> target.tableColumn(name).ifPresent(key::add));
       }
     }
     List<NestedField> columns =
-        pinned.schema().columns().stream()
-            .filter(
-                column -> !MetadataColumns.isStamped(column.name()) && !skipped.contains(column))
-            .toList();
+        fromFiles(pinned.schema()).filter(column -> !varying.contains(column)).toList();
     return new ComparedRows(columns, columns.stream().filter(key::contains).toList());
+  }
+
+  /** Returns the columns whose values are filled when a file's row is read. */
+  private static Stream<NestedField> fromFiles(Schema schema) {
+    List<String> ofVersions = HistoryColumns.areIn(schema) ? HistoryColumns.NAMES : List.of();
+    return schema.columns().stream()
+        .filter(
+            column ->
+                !MetadataColumns.isStamped(column.name()) && !ofVersions.contains(column.name()));
+  }
+
+  /** Returns the column that an expression fills, or empty if it chooses rows instead. */
+  private static Optional<String> columnFilledBy(String setting, ColumnProjection projection) {
+    if (setting.startsWith(COMPUTED)) {
+      return Optional.of(setting.substring(COMPUTED.length()));
+    }
+    if (setting.startsWith("checks.") && projection.checks().has(RowChecks.OnFailure.FLAG)) {
+      return Optional.of(MetadataColumns.FAILED_CHECKS);
+    }
+    return Optional.of(MetadataColumns.OPERATION).filter(unused -> setting.equals("delete_when"));
   }
 
   /**
@@ -102,35 +114,40 @@ record ComparableLoads(
                   .formatted(String.join(", ", changed)),
               false));
     }
-    Set<String> unrepeatable = reading.unrepeatable(spark.session());
-    if (!unrepeatable.isEmpty()) {
-      boolean leavesSome =
-          unrepeatable.stream()
-              .allMatch(setting -> setting.startsWith(COMPUTED) || setting.equals("delete_when"));
-      return Optional.of(
-          new Obstacle(
-              "a random value or the time of the load is used in %s%s"
-                  .formatted(
-                      String.join(", ", unrepeatable),
-                      leavesSome ? ". The other columns were compared" : ""),
-              leavesSome));
-    }
     TargetSchema target = reading.target(false);
-    SchemaCasts casts = new SchemaCasts(reading.schema(), pinned.metadata(), target.rules());
-    List<String> dropped =
-        reading.schema().columns().stream()
-            .filter(
-                column ->
-                    target.projection().isChosen(ColumnNames.clean(column.name()))
-                        && casts.convert(column, functions.lit(null)).isEmpty())
-            .map(NestedField::name)
-            .toList();
-    return dropped.isEmpty()
+    Set<String> unrepeatable = reading.unrepeatable(table.spark().session());
+    if (!unrepeatable.isEmpty()) {
+      String why =
+          "a random value or the time of the load is used in " + String.join(", ", unrepeatable);
+      return Optional.of(
+          unrepeatable.stream()
+                  .allMatch(setting -> columnFilledBy(setting, target.projection()).isPresent())
+              ? Obstacle.toSome(why)
+              : new Obstacle(why, false));
+    }
+    return fromFiles(reading.schema())
+        .flatMap(column -> whyNotCompared(column, reading.schema(), target).stream())
+        .reduce((one, other) -> one + ", and " + other)
+        .map(Obstacle::toSome);
+  }
+
+  /** Follows a column from the schema of a load to today's. */
+  private Optional<String> whyNotCompared(NestedField column, Schema then, TargetSchema target) {
+    NestedField now =
+        new SchemaCasts(then, table.pinned().metadata(), target.rules())
+            .convert(column, functions.lit(null))
+            .column();
+    if (now == null) {
+      return Optional.empty(); // A row that has a value in a dropped column differs.
+    }
+    if (!now.name().equals(column.name()) && then.asStruct().field(now.name()) != null) {
+      return Optional.of(
+          "the table's column %s has the values of %s".formatted(now.name(), column.name()));
+    }
+    return table.compared().columns().contains(now)
         ? Optional.empty()
         : Optional.of(
-            new Obstacle(
-                "the table no longer has %s. The other columns were compared"
-                    .formatted(String.join(", ", dropped)),
-                true));
+            "another stream fills %s with a random value or the time of the load"
+                .formatted(now.name()));
   }
 }

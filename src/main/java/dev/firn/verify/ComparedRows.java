@@ -20,14 +20,18 @@ record ComparedRows(List<NestedField> columns, List<NestedField> key) {
 
   static final String HASH = "hash";
 
+  /** The name of a column or field that the table no longer has, if the row has a value there. */
+  static final String DROPPED = "dropped";
+
   private static final int POSITION_DIGITS = 12;
+  private static final int SHORTEST_TEXT = 100;
 
   /** Returns the selection of a row's position and values, given each column's values. */
-  Stream<Column> select(Column id, Function<NestedField, Column> values) {
+  Stream<Column> select(Column id, Stream<Column> dropped, Function<NestedField, Column> values) {
     // A substring of text would count its characters, which takes longer than all the hashing.
     Column position = functions.substring(id.cast("binary"), -POSITION_DIGITS, POSITION_DIGITS);
     return Stream.concat(
-        Stream.of(position.as(POSITION)),
+        Stream.of(position.as(POSITION), SchemaCasts.firstOf(dropped).as(DROPPED)),
         columns.stream().map(column -> values.apply(column).as(nameOf(column))));
   }
 
@@ -38,7 +42,7 @@ record ComparedRows(List<NestedField> columns, List<NestedField> key) {
 
   /** Returns the hash of a row's values. */
   Column hash() {
-    return combined(hashes(columns));
+    return combined(Stream.concat(hashes(columns), Stream.of(functions.col(DROPPED))));
   }
 
   Column keyHash() {
@@ -50,8 +54,9 @@ record ComparedRows(List<NestedField> columns, List<NestedField> key) {
     return functions.array(hashes(columns).toArray(Column[]::new)).cast("array<bigint>");
   }
 
-  /** Returns an array of the start of each value as text, for messages. */
-  Column texts(int length) {
+  /** Returns an array of the start of each value as text, each with a share of the characters. */
+  Column texts(int characters) {
+    int length = Math.max(SHORTEST_TEXT, characters / Math.max(1, columns.size()));
     return functions
         .array(
             columns.stream()
@@ -82,6 +87,10 @@ record ComparedRows(List<NestedField> columns, List<NestedField> key) {
    * that moved to the next column or list would go unnoticed, and it refuses maps and variants.
    */
   private static Column hash(Column value, Type type) {
+    if (type.typeId() == Type.TypeID.DOUBLE || type.typeId() == Type.TypeID.FLOAT) {
+      // Spark hashes -0.0 as 0.0, but their reciprocals differ.
+      return functions.xxhash64(value, functions.when(value.equalTo(0), functions.pow(value, -1)));
+    }
     Column parts =
         switch (type.typeId()) {
           case STRUCT ->

@@ -103,11 +103,17 @@ record FileValues(BatchReader reader, PinnedTable pinned, ComparedRows compared)
                 : functions.lit(null);
     SchemaCasts casts = new SchemaCasts(reading.schema(), pinned.metadata(), target.rules());
     Map<NestedField, Column> values = new HashMap<>();
+    List<Column> dropped = new ArrayList<>();
     for (NestedField column : reading.schema().columns()) {
-      if (names.contains(column.name())) {
-        casts
-            .convert(column, named.apply(column.name()))
-            .ifPresent(now -> values.put(now.column(), now.values()));
+      if (names.contains(column.name()) && !MetadataColumns.isStamped(column.name())) {
+        SchemaCasts.Converted now = casts.convert(column, named.apply(column.name()));
+        if (now.column() != null) {
+          values.put(now.column(), now.values());
+        }
+        // A row's place is no value of its file.
+        if (!target.projection().sourceColumns().contains(column.name())) {
+          dropped.addAll(now.dropped());
+        }
       }
     }
     Function<String, Column> place =
@@ -121,6 +127,7 @@ record FileValues(BatchReader reader, PinnedTable pinned, ComparedRows compared)
                     place.apply(MetadataColumns.ENTRY).cast("string").as(ENTRY)),
                 compared.select(
                     named.apply(MetadataColumns.ID),
+                    dropped.stream(),
                     column -> values.getOrDefault(column, SchemaCasts.nulls(column))))
             .toArray(Column[]::new));
   }

@@ -16,6 +16,9 @@ record Load(Key key, SourceFile file, Reading reading) {
 
   /** Returns whether each row would get the position that it has in {@code _olake_id} again. */
   boolean hasPositions() {
-    return reading.isRecorded() && BatchReader.hasStableRowIds(file, reading.settings(false));
+    // Under other settings, a file that is now read whole may have been read in slices.
+    return reading.isRecorded()
+        && reading.changedSettings().isEmpty()
+        && BatchReader.hasStableRowIds(file, reading.settings(false));
   }
 }

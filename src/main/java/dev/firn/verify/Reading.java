@@ -29,6 +29,7 @@ final class Reading {
   private final StreamSettings stream;
   private final LoadSettings then;
   private final boolean recorded;
+  private final List<String> changedSettings;
 
   /**
    * Creates the reading of a stream's loads.
@@ -40,6 +41,7 @@ final class Reading {
     this.stream = stream;
     this.then = then;
     this.recorded = recorded;
+    this.changedSettings = then.changedIn(stream.reading());
   }
 
   /** Returns a number that tells this reading from the table's others. */
@@ -52,16 +54,12 @@ final class Reading {
   }
 
   List<String> changedSettings() {
-    return then.changedIn(stream.reading());
+    return changedSettings;
   }
 
   /** Returns the table's schema at the time of the loads. */
   Schema schema() {
     return then.schema();
-  }
-
-  StreamSettings stream() {
-    return stream;
   }
 
   /**
@@ -77,8 +75,11 @@ final class Reading {
       sourceColumns.addAll(placesToAdd());
     }
     // Checks that hold a file change no row, and a loaded file may fail one that was added later.
+    // So may it fail a check that flags rows, in a table that had no column for the flags.
     RowChecks kept =
         checks.onFailure() == RowChecks.OnFailure.HOLD
+                || (checks.has(RowChecks.OnFailure.FLAG)
+                    && schema().findField(MetadataColumns.FAILED_CHECKS) == null)
             ? RowChecks.NONE
             : new RowChecks(checks.conditions(), checks.onFailure(), List.of());
     ValueRules rules =

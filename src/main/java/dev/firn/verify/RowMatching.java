@@ -40,7 +40,9 @@ record RowMatching(StoredValues table, FileValues files, boolean partial) {
   /** A number that grows with a row's position. Spark sorts to find the least of strings. */
   private static final String ORDER = "ordinal";
 
-  private static final int LONGEST_TEXT = 100;
+  /** About this many characters of a row are fetched, to show where two long values part. */
+  private static final int LONGEST_ROW = 100_000;
+
   private static final int ROWS_FETCHED = 2;
 
   /** Returns the loads that have rows without a match. */
@@ -125,7 +127,8 @@ record RowMatching(StoredValues table, FileValues files, boolean partial) {
                             functions.col(FileValues.ENTRY),
                             functions.col(FileValues.LINE),
                             compared.valueHashes(),
-                            compared.texts(LONGEST_TEXT),
+                            compared.texts(LONGEST_ROW),
+                            functions.col(ComparedRows.DROPPED),
                             // Of the rows of a key, an upsert has most likely stored the last.
                             functions
                                 .row_number()
@@ -139,7 +142,7 @@ record RowMatching(StoredValues table, FileValues files, boolean partial) {
                         .collectAsList())
             .result();
     return fetched.stream()
-        .sorted(comparing(row -> row.getInt(7)))
+        .sorted(comparing(row -> row.getInt(8)))
         .collect(
             groupingBy(
                 row -> loads.get(row.getInt(0)),
@@ -153,7 +156,8 @@ record RowMatching(StoredValues table, FileValues files, boolean partial) {
         row.getString(3),
         row.isNullAt(4) ? null : row.getLong(4),
         row.getList(5),
-        row.getList(6));
+        row.getList(6),
+        row.getString(7));
   }
 
   /** Runs an action on the loads' rows from the table and from the files, each with its hash. */

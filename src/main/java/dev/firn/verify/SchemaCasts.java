@@ -4,13 +4,14 @@ import static java.util.Comparator.comparing;
 
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.write.spark.ColumnCast;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
@@ -22,8 +23,15 @@ import org.jspecify.annotations.Nullable;
  * was loaded as a double is "1.5" once the column has become a string.
  */
 final class SchemaCasts {
-  /** A column of the current schema, and a file's values for it. */
-  record Converted(NestedField column, Column values) {}
+  /**
+   * What has become of one of the earlier columns.
+   *
+   * @param column the column of the current schema, or null if it has been dropped
+   * @param values a file's values for that column
+   * @param dropped for each part that has been dropped, its path in the rows that have a value
+   *     there
+   */
+  record Converted(@Nullable NestedField column, Column values, List<Column> dropped) {}
 
   private final List<Schema> later;
   private final ValueRules rules;
@@ -39,16 +47,19 @@ final class SchemaCasts {
     this.rules = rules;
   }
 
-  /** Returns the conversion of one of the earlier columns, or empty if it has been dropped. */
-  Optional<Converted> convert(NestedField earlier, Column read) {
+  Converted convert(NestedField earlier, Column read) {
     NestedField column = earlier;
     Column values = read;
+    List<Column> dropped = new ArrayList<>();
     for (Schema schema : later) {
       NestedField same = schema.asStruct().field(column.fieldId());
       // A rewrite replaces a column with a new one of the same name.
       NestedField next = same != null ? same : schema.asStruct().field(column.name());
+      if (same != null || next == null) {
+        droppedPaths(values, column, same, column.name()).forEach(dropped::add);
+      }
       if (next == null) {
-        return Optional.empty();
+        return new Converted(null, values, dropped);
       }
       values =
           same != null
@@ -56,7 +67,44 @@ final class SchemaCasts {
               : new ColumnCast(column, next.type(), rules).orNull(values);
       column = next;
     }
-    return Optional.of(new Converted(column, values));
+    return new Converted(column, values, dropped);
+  }
+
+  /** Returns the path of a value that is in a part of {@code from} which {@code to} lacks. */
+  private static Stream<Column> droppedPaths(
+      Column values, NestedField from, @Nullable NestedField to, String path) {
+    if (to == null) {
+      return Stream.of(functions.when(values.isNotNull(), path));
+    }
+    if (TypeUtil.getProjectedIds(to.type()).containsAll(TypeUtil.getProjectedIds(from.type()))) {
+      return Stream.empty();
+    }
+    Type.NestedType now = to.type().asNestedType();
+    List<NestedField> parts = from.type().asNestedType().fields();
+    if (from.type().isStructType()) {
+      return parts.stream()
+          .flatMap(
+              part ->
+                  droppedPaths(
+                      values.getField(part.name()),
+                      part,
+                      now.field(part.fieldId()),
+                      path + "." + part.name()));
+    }
+    // Iceberg lets no field be dropped from a map's keys.
+    NestedField item = parts.get(parts.size() - 1);
+    return Stream.of(
+        functions.array_min(
+            functions.transform(
+                from.type().isMapType() ? functions.map_values(values) : values,
+                (Column each) ->
+                    firstOf(droppedPaths(each, item, now.field(item.fieldId()), path)))));
+  }
+
+  /** Returns the first of some paths that is not null. */
+  static Column firstOf(Stream<Column> paths) {
+    return functions.coalesce(
+        Stream.concat(paths, Stream.of(functions.lit(null).cast("string"))).toArray(Column[]::new));
   }
 
   /** Returns the values as Iceberg reads them after promotions and changes to nested fields. */

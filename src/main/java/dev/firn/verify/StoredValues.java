@@ -35,6 +35,7 @@ record StoredValues(SparkNamespace spark, PinnedTable pinned, ComparedRows compa
                     functions.col(MetadataColumns.BATCH).as(KEY.get(2))),
                 compared.select(
                     functions.col(MetadataColumns.ID),
+                    Stream.empty(),
                     column -> functions.col(SparkNamespace.quote(column.name()))))
             .toArray(Column[]::new);
     return spark.withTable(

@@ -7,6 +7,7 @@ import dev.firn.schema.rules.HoldReason;
 import dev.firn.util.Words;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param count the number of such rows, on the side that has more of them
  */
 record Unmatched(@Nullable First missing, @Nullable First surplus, long count) {
+  /** The number of characters that are shown before a difference inside a long value. */
+  private static final int CONTEXT = 25;
+
   /**
    * An unmatched row.
    *
@@ -32,7 +36,8 @@ record Unmatched(@Nullable First missing, @Nullable First surplus, long count) {
       @Nullable String entry,
       @Nullable Long line,
       List<Long> hashes,
-      List<@Nullable String> texts) {
+      List<@Nullable String> texts,
+      @Nullable String dropped) {
     private List<Integer> differingFrom(Example other) {
       return IntStream.range(0, hashes.size())
           .filter(i -> !hashes.get(i).equals(other.hashes.get(i)))
@@ -40,9 +45,17 @@ record Unmatched(@Nullable First missing, @Nullable First surplus, long count) {
           .toList();
     }
 
-    private String text(int column) {
+    /** Quotes a value, leaving out most of a long start that it shares with the other row's. */
+    private String text(int column, Example other) {
       String text = texts.get(column);
-      return text == null ? "null" : HoldReason.quote(text);
+      if (text == null) {
+        return "null";
+      }
+      int shared = StringUtils.indexOfDifference(text, other.texts.get(column));
+      return HoldReason.quote(
+          shared <= 2 * CONTEXT
+              ? text
+              : "..." + text.substring(text.offsetByCodePoints(shared, -CONTEXT)));
     }
 
     private ValueDifference at(@Nullable String column, String reason) {
@@ -97,15 +110,20 @@ record Unmatched(@Nullable First missing, @Nullable First surplus, long count) {
           "the table has a row that the file lacks"
               + (columns.isEmpty()
                   ? ""
-                  : ", whose %s is %s".formatted(columns.get(0).name(), stored.text(0))));
+                  : ", whose %s is %s".formatted(columns.get(0).name(), stored.text(0, stored))));
     }
     List<Integer> differing = read.differingFrom(stored);
     if (differing.isEmpty()) {
-      return read.at(null, "the table has the row more often than the file");
+      return read.at(
+          read.dropped(),
+          read.dropped() == null
+              ? "the table has the row more often than the file"
+              : "the file has a value, but the table no longer has this column");
     }
     int column = differing.get(0);
     return read.at(
         columns.get(column).name(),
-        "the file has %s, but the table has %s".formatted(read.text(column), stored.text(column)));
+        "the file has %s, but the table has %s"
+            .formatted(read.text(column, stored), stored.text(column, read)));
   }
 }

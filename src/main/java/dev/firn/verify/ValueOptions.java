@@ -16,7 +16,8 @@ public record ValueOptions(
     double percent,
     boolean currentSettings,
     boolean onlyOwnFiles) {
-  boolean choosesEverything() {
-    return files == null && percent == 100 && !onlyOwnFiles;
+  /** Returns whether only some files are asked about, and not the table as a whole. */
+  boolean isBounded() {
+    return files != null || percent < 100;
   }
 }

@@ -4,13 +4,16 @@ import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
 import dev.firn.cursor.CursorIndex;
+import dev.firn.cursor.Entry;
 import dev.firn.diagnostics.Failure;
 import dev.firn.maintain.Retyper;
 import dev.firn.maintain.Verifier;
 import dev.firn.read.BatchReader;
+import dev.firn.schema.MetadataColumns;
 import dev.firn.source.FileStream;
 import dev.firn.source.delivery.ManifestReader;
 import dev.firn.source.spi.Source;
+import dev.firn.source.spi.SourceFile;
 import dev.firn.util.Words;
 import dev.firn.write.TableRowOperations;
 import dev.firn.write.commit.PinnedTable;
@@ -28,9 +31,11 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
 
 /** Verifies one table as {@link Verifier} does, and also compares its values with its files. */
@@ -86,7 +91,7 @@ public final class ValueVerifier implements Verifier.Scope {
   private final SortedMap<String, ValueDifference> differences = new TreeMap<>();
   private final SortedMap<String, String> notCompared = new TreeMap<>();
   private final List<String> notes = new ArrayList<>();
-  private @Nullable Set<String> chosen;
+  private Predicate<String> included = url -> true;
   private @Nullable StoredValues table;
   private long foreignRows;
   private boolean isFinished;
@@ -100,7 +105,7 @@ public final class ValueVerifier implements Verifier.Scope {
     this.isUpsert = streams.stream().anyMatch(stream -> stream.settings().upsert() != null);
   }
 
-  /** Returns the result, or empty if the table does not exist. */
+  /** Returns the result, or empty if there is no table and none of the files was ever loaded. */
   public Optional<Result> verify() {
     return context
         .verifier()
@@ -113,34 +118,78 @@ public final class ValueVerifier implements Verifier.Scope {
               }
 
               return new Result(counts, differences, notCompared, rows, foreignRows, notes);
+            })
+        .or(this::withoutTable);
+  }
+
+  /** Names the loaded files of a table that has been dropped, if they are still in the source. */
+  private Optional<Result> withoutTable() {
+    FileStream first = streams.get(0);
+    Set<String> listed =
+        streams.stream()
+            .flatMap(stream -> stream.listAllDataFiles(context.source()).stream())
+            .map(SourceFile::url)
+            .filter(this::isAskedFor)
+            .collect(toSet());
+    context
+        .verifier()
+        .cursor()
+        .forEach(
+            Instant.EPOCH,
+            (key, recorded) -> {
+              if (key.name().equals(first.table())
+                  && recorded.entry() instanceof Entry.Loaded load
+                  && listed.contains(load.url())) {
+                notCompared.put(
+                    load.url(), "the table has been dropped. A sync loads its files again");
+              }
             });
+    return notCompared.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Result(
+                Verifier.Result.withoutCounts(first, null),
+                differences,
+                notCompared,
+                Map.of(),
+                0,
+                notes));
   }
 
   @Override
   public boolean includes(String url) {
-    return chosen == null || chosen.contains(url);
+    return included.test(url);
   }
 
   /** Counts the rows in the same scan that hashes them. */
   @Override
   public void count(
       PinnedTable pinned, CursorIndex index, Consumer<TableRowOperations.Count> counts) {
-    if (Retyper.isUnfinished(pinned)) {
-      throw Failure.userError(
-          "A column of %s is being changed to another type. Let a sync finish first."
-              .formatted(pinned.name()));
+    if (!hasRowsToTrace(pinned)) {
+      return;
     }
     // This kind of hash map reads a URL byte by byte, for every row.
     spark.session().conf().set("spark.sql.codegen.aggregate.map.twolevel.enabled", false);
-    chosen = options.choosesEverything() ? null : choose(index);
+    Set<String> bound = null;
+    if (options.isBounded() || options.onlyOwnFiles()) {
+      Set<String> chosen = choose(index);
+      bound = options.isBounded() ? chosen : null;
+      // Rows of a file that was never loaded belong to no other stream either.
+      included =
+          url -> chosen.contains(url) || (!options.isBounded() && !index.files().of(url).hasRows());
+    }
+    if (isUpsert) {
+      notes.add(
+          "only the stored rows were compared: a later row may replace or delete a key, so a missing row is not noticed");
+    }
     ComparedRows compared = ComparableLoads.columns(streams, pinned, index, spark);
     table = new StoredValues(spark, pinned, compared);
     table
-        .read(chosen, rows -> Digest.ofGroups(rows, compared, StoredValues.KEY))
+        .read(bound, rows -> Digest.ofGroups(rows, compared, StoredValues.KEY))
         .forEach(
             (key, digest) -> {
               if (key.stream().anyMatch(Objects::isNull)) {
-                foreignRows += chosen == null ? digest.rows() : 0;
+                foreignRows += options.isBounded() ? 0 : digest.rows();
               } else if (includes((String) key.get(0))) {
                 Load.Key load =
                     new Load.Key((String) key.get(0), (String) key.get(1), (Instant) key.get(2));
@@ -152,13 +201,40 @@ public final class ValueVerifier implements Verifier.Scope {
             });
   }
 
+  /** Returns false for an empty table that firn has not used yet. */
+  private static boolean hasRowsToTrace(PinnedTable pinned) {
+    if (Retyper.isUnfinished(pinned)) {
+      throw Failure.userError(
+          "A column of %s is being changed to another type. Let a sync finish first."
+              .formatted(pinned.name()));
+    }
+    List<String> lacking =
+        Stream.of(
+                MetadataColumns.FILE,
+                MetadataColumns.VERSION,
+                MetadataColumns.BATCH,
+                MetadataColumns.ID)
+            .filter(name -> !pinned.hasColumn(name))
+            .toList();
+    if (!lacking.isEmpty() && pinned.mayHaveRows(Expressions.alwaysTrue())) {
+      throw Failure.userError(
+          "The table %s lacks %s, so its rows cannot be traced to their files. Run sync --full-refresh to rebuild it from them."
+              .formatted(pinned.name(), String.join(", ", lacking)));
+    }
+    return lacking.isEmpty();
+  }
+
+  private boolean isAskedFor(String url) {
+    return options.files() == null || options.files().test(url);
+  }
+
   private Set<String> choose(CursorIndex index) {
     List<String> urls =
         index
             .files()
             .urls()
             .filter(url -> index.files().of(url).hasRows())
-            .filter(url -> options.files() == null || options.files().test(url))
+            .filter(this::isAskedFor)
             .filter(
                 url ->
                     !options.onlyOwnFiles()
@@ -211,8 +287,7 @@ public final class ValueVerifier implements Verifier.Scope {
     LoadFinder finder = new LoadFinder(context.source(), streams, pinned, index, spark::session);
     finder.list(keys.stream().map(Load.Key::url).collect(toSet()), context.manifests());
     List<Load> loads =
-        new ComparableLoads(finder, pinned, spark, options.currentSettings())
-            .among(keys, notCompared);
+        new ComparableLoads(finder, values, options.currentSettings()).among(keys, notCompared);
     RowMatching matching =
         new RowMatching(
             values, new FileValues(context.reader(), pinned, values.compared()), isUpsert);

@@ -98,6 +98,55 @@ class VerifyValuesIT extends LocalRun {
   }
 
   @Test
+  void aDroppedColumnDiffersOnlyInTheFilesThatHaveValuesForIt() {
+    String[] settings = {"json.nested=struct", "source_columns=[line]"};
+    String start = "x".repeat(200);
+    write("s/column.jsonl", "{\"a\": 1}\n{\"a\": 2, \"fax\": 3}\n");
+    write("s/field.jsonl", "{\"a\": 1, \"items\": [{\"n\": 1}, {\"n\": 2, \"old\": 3}]}\n");
+    write("s/long.jsonl", "{\"a\": 1, \"text\": \"" + start + "y\"}\n");
+    write("s/neither.jsonl", "{\"a\": 1, \"b\": 2, \"items\": [{\"n\": 1}]}\n");
+    write("s/zero.jsonl", "{\"a\": 1, \"z\": -0.0}\n");
+    sync(0, settings);
+    firn("query", "alter table s drop columns fax, items.element.old, _source_line").expect(0);
+    firn("query", "update s set z = abs(z), text = replace(text, 'y', 'Y')").expect(0);
+
+    String dropped = "the file has a value, but the table no longer has this column";
+    assertThat(listed(verify(settings), "differences", "line", "column", "reason"))
+        .containsExactly(
+            "column.jsonl|2|fax|" + dropped,
+            "field.jsonl|1|items.old|" + dropped,
+            "long.jsonl|1|text|the file has \"...%sy\", but the table has \"...%1$sY\""
+                .formatted("x".repeat(25)),
+            "zero.jsonl|1|z|the file has \"-0.0\", but the table has \"0.0\"");
+
+    Stream.of("a to c", "b to a", "c to b")
+        .forEach(names -> firn("query", "alter table s rename column " + names).expect(0));
+    assertThat(listed(verify("--file=neither"), "not_compared", "reason"))
+        .singleElement()
+        .asString()
+        .contains("the table's column b has the values of a");
+  }
+
+  @Test
+  void oneStreamOfASharedTableIsNoMatchForWhatWasLeftOut() {
+    write("s/a.csv", "id,token\n1,x\n");
+    write("t/b.csv", "id\n2\n");
+    String[] shared = {"table=s", "--set=streams.t.computed.token=uuid()"};
+    sync(0, shared);
+    assertThat(
+            firn("verify", "--values", "--file=a.csv", "--set=defaults.table=s", shared[1])
+                .expect(3)
+                .out())
+        .contains("another stream fills token with a random value");
+
+    firn("query", "insert into s (id) values (3)").expect(0);
+    firn("query", "update s set _source_file = 'elsewhere' where id = 2").expect(0);
+    Programs.Output output = verify("table=s", "--stream=s");
+    assertThat(listed(output, "differences", "found")).containsExactly("|1");
+    assertThat(output.out()).contains("1 row not compared");
+  }
+
+  @Test
   void anUpsertsRowsAreComparedWithTheRowsThatTheyCameFrom() throws IOException {
     String[] settings = {"mode=upsert", "key=[id]", "delete_when=state = 'gone'"};
     Path outdated = write("s/1.csv", "id,state\n1,new\n");
@@ -111,6 +160,12 @@ class VerifyValuesIT extends LocalRun {
     firn("query", "update s set state = 'new' where id = 2").expect(0);
     assertThat(listed(verify(settings), "differences", "line", "column"))
         .containsExactly("2.csv|4|state");
+
+    firn("query", "alter table s drop column _source_version").expect(0);
+    assertThat(verify(settings).expect(2).err()).contains("lacks _source_version");
+
+    firn("query", "drop table s").expect(0);
+    assertThat(listed(verify(settings), "not_compared")).containsExactly("2.csv", "3.csv");
   }
 
   @Test
@@ -130,21 +185,24 @@ class VerifyValuesIT extends LocalRun {
         .singleElement()
         .asString()
         .contains("kept.csv", "settings have changed since the load (trim)");
-    verify("--file=kept", "trim=true", "--current-settings").expect(0);
+    String[] flag = {"checks.recent=id > year(current_date())", "on_failed_check=flag"};
+    verify("--file=kept", "trim=true", flag[0], flag[1], "--current-settings").expect(0);
     assertThat(verify("--file=nothing").expect(2).err()).contains("matches no file");
 
     write("s/random.csv", "id\n4\n");
     String[] random = {
       "--file=random",
-      "computed={token: uuid(), short: 'left(token, 4)', seen: current_date(), next: id + 1}"
+      "computed={token: uuid(), short: 'left(token, 4)', seen: current_date(), next: id + 1}",
+      flag[0],
+      flag[1]
     };
-    sync(0, random[1]);
+    sync(0, random[1], flag[0], flag[1]);
     firn("query", "update s set next = 0 where id = 4").expect(0);
     Programs.Output output = verify(random);
     assertThat(listed(output, "not_compared", "reason"))
         .singleElement()
         .asString()
-        .contains("computed.token, computed.short, computed.seen. The other");
+        .contains("computed.token, computed.short, computed.seen, checks.recent. The other");
     assertThat(listed(output, "differences", "column")).containsExactly("random.csv|next");
   }
 
