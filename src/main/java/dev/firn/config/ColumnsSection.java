@@ -1,5 +1,7 @@
 package dev.firn.config;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.firn.job.ChangeSettings;
 import dev.firn.job.ServiceRules;
 import dev.firn.schema.MetadataColumns;
@@ -12,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -120,22 +123,40 @@ final class ColumnsSection {
     return stream.list(key).stream().map(name -> column(stream, key, name)).distinct().toList();
   }
 
-  /** Reads {@code carry}: a list of fields, or a map from each field to the name of its column. */
+  /**
+   * Reads {@code carry}: a list of fields, or a map from each field to the name of its column. A
+   * field is returned as cleaned names, with the dots of a path between them.
+   */
   static Map<String, String> carry(Section format) {
+    Map<String, String> written = new LinkedHashMap<>();
+    if (format.isSection("carry")) {
+      Section fields = format.section("carry");
+      fields.keys().forEach(field -> written.put(field, fields.text(field).orElse(field)));
+    } else {
+      format.list("carry").forEach(field -> written.put(field, field));
+    }
     Map<String, String> columns = new LinkedHashMap<>();
-    if (!format.isSection("carry")) {
-      columns(format, "carry").forEach(name -> columns.put(name, name));
-      return columns;
-    }
-    Section fields = format.section("carry");
-    for (String field : fields.keys()) {
-      String column = column(fields, field, fields.text(field).orElse(field));
-      if (columns.containsValue(column) || columns.put(ColumnNames.clean(field), column) != null) {
-        throw fields.problem(
-            field, "repeats a field or a column. Give each field one column of its own.");
-      }
-    }
+    written.forEach(
+        (field, name) -> {
+          String column = column(format, "carry", name);
+          String path =
+              Stream.of(field.split("\\.", -1)).map(ColumnNames::clean).collect(joining("."));
+          if (columns.containsValue(column)
+              || columns.keySet().stream().anyMatch(other -> overlap(path, other))) {
+            throw format.problem(
+                "carry",
+                "has %s, which repeats a column, a field or a part of a field. Give each field one column of its own."
+                    .formatted(HoldReason.quote(field)));
+          }
+          columns.put(path, column);
+        });
     return columns;
+  }
+
+  private static boolean overlap(String path, String other) {
+    return ColumnNames.clean(path).equals(ColumnNames.clean(other))
+        || path.startsWith(other + ".")
+        || other.startsWith(path + ".");
   }
 
   /**

@@ -41,6 +41,19 @@ class NestedIT extends ExactlyOnce {
   }
 
   @Test
+  void keysThatParquetOrSparkWouldConfuseGetFieldsOfTheirOwn() {
+    upload("{'id':1,'v':{'1':1,'_1':'a','a-b':2,'sıra':3}}");
+    shop.sync(STRUCT);
+    upload("{'id':2,'v':{'_1':'b','a_x2Db':4,'sira':5}}");
+    shop.sync(STRUCT);
+
+    assertThat(rows("v, v.`sıra` as s"))
+        .containsExactly(
+            "{'v':{'1':1,'_1__2':'a','a-b':2,'sıra':3},'s':3}",
+            "{'v':{'_1__2':'b','a_x2Db__2':4,'sira__2':5}}");
+  }
+
+  @Test
   void anUpsertAndItsExpressionsFollowTheFields() {
     String[] settings = {
       STRUCT,

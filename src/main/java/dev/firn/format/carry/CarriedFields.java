@@ -30,7 +30,16 @@ public final class CarriedFields {
   private static final int MOST_CACHED_KEYS = 10_000;
 
   private final String format;
+
+  /** The name of each carried field's column, by the field's name as the job has it. */
   private final Map<String, String> columns;
+
+  /** The carried fields, by the names that flattening would give them. */
+  private final Map<String, String> byFlatName = new HashMap<>();
+
+  /** The flat names of the objects or elements that a field such as buyer.id leads through. */
+  private final Set<String> onPaths = new HashSet<>();
+
   private final OpenFile file;
   private final RecordBuilder builder;
   private final Map<String, String> cleaned = new HashMap<>();
@@ -51,18 +60,28 @@ public final class CarriedFields {
     this.columns = columns;
     this.file = file;
     this.builder = builder;
+    for (String field : columns.keySet()) {
+      byFlatName.put(ColumnNames.clean(field), field);
+      for (int dot = field.indexOf('.'); dot >= 0; dot = field.indexOf('.', dot + 1)) {
+        onPaths.add(ColumnNames.clean(field.substring(0, dot)));
+      }
+    }
   }
 
   /** Returns the name of the carried field that a key stands for, or null if it is not carried. */
   public @Nullable String fieldOf(String key) {
-    String name = clean(key);
-    return columns.containsKey(name) ? name : null;
+    return byFlatName.get(clean(key));
+  }
+
+  /** Returns whether a carried field's path leads through the object or element under a key. */
+  public boolean isOnPath(String key) {
+    return !onPaths.isEmpty() && onPaths.contains(clean(key));
   }
 
   /** Returns whether flattening the object under a key could give a carried field. */
   public boolean mayContainField(String key) {
     String start = clean(key) + "_";
-    return columns.keySet().stream().anyMatch(field -> field.startsWith(start));
+    return byFlatName.keySet().stream().anyMatch(field -> field.startsWith(start));
   }
 
   private String clean(String key) {
@@ -73,9 +92,9 @@ public final class CarriedFields {
 
   /** Returns what stands for a carried key among the row's keys: itself, unless it is renamed. */
   public String keyInRow(String key) {
-    String field = clean(key);
-    String column = columns.getOrDefault(field, field);
-    return column.equals(field) ? key : column;
+    String name = clean(key);
+    String column = columns.getOrDefault(byFlatName.getOrDefault(name, name), name);
+    return column.equals(name) ? key : column;
   }
 
   /** Notes that the file has a carried field, whether or not there are rows to put it on. */

@@ -118,9 +118,8 @@ final class JsonCarry implements JsonRecordFinder.Listener {
 
     @Override
     public boolean readMember(String prefix, String name) {
-      boolean flatten = settings.json().flatten();
-      return readIfCarried(name, 1)
-          || (flatten && !prefix.isEmpty() && readIfCarried(prefix + name, 1));
+      boolean byPath = !prefix.isEmpty() && (settings.json().flatten() || fields.isOnPath(prefix));
+      return readIfCarried(name, 1) || (byPath && readIfCarried(prefix + name, 1));
     }
 
     /** Reads the current value if it is carried or may contain a carried field. */
@@ -130,7 +129,10 @@ final class JsonCarry implements JsonRecordFinder.Listener {
         read(field, fields.keyInRow(key), depth);
         return true;
       }
-      if (!isFlattened(key, depth) || !fields.mayContainField(key)) {
+      boolean leadsToField =
+          (isFlattened(key, depth) && fields.mayContainField(key))
+              || (ahead.currentToken() == JsonToken.START_OBJECT && fields.isOnPath(key));
+      if (!leadsToField) {
         return false;
       }
       for (String name = ahead.nextName(); name != null; name = ahead.nextName()) {

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
@@ -47,7 +48,8 @@ final class XmlCarry {
 
   private int depthInCarried;
 
-  private record Value(String parent, String key, XmlElement element) implements Serializable {}
+  private record Value(String parent, String name, String path, XmlElement element)
+      implements Serializable {}
 
   XmlCarry(OpenFile file, XmlRowTag rowTag, RecordBuilder builder) throws XMLStreamException {
     this.file = file;
@@ -112,7 +114,7 @@ final class XmlCarry {
   }
 
   private boolean isCarried(String name, int depth) {
-    return depth > 1 && fields.fieldOf(name) != null;
+    return depth > 1 && (fields.fieldOf(name) != null || fields.isOnPath(name));
   }
 
   private void skipElement() throws XMLStreamException {
@@ -123,15 +125,23 @@ final class XmlCarry {
     }
   }
 
-  private void add(String key, XmlElement element) {
-    String field = fields.fieldOf(key);
+  private void add(String name, XmlElement element) {
+    add(new Value(open.get(open.size() - 1), name, name, element));
+  }
+
+  /** Adds an element or an attribute if it is carried, and otherwise its parts that are. */
+  private void add(Value value) {
+    String field = fields.fieldOf(value.path());
     if (field != null) {
       fields.noteField();
       records.add(
-          field,
-          new Value(open.get(open.size() - 1), key, element),
-          StringUtils.length(XmlElement.asText(List.of(element))),
-          line());
+          field, value, StringUtils.length(XmlElement.asText(List.of(value.element()))), line());
+    } else if (fields.isOnPath(value.path())) {
+      for (Map.Entry<String, List<XmlElement>> part :
+          value.element().partsWithOwnText(XmlElement.TEXT_KEY).entrySet()) {
+        String path = value.path() + "." + part.getKey();
+        part.getValue().forEach(inner -> add(new Value(value.name(), part.getKey(), path, inner)));
+      }
     }
   }
 
@@ -169,7 +179,7 @@ final class XmlCarry {
     if (depthInCarried > 0) {
       throw BadFileException.at(
           builder.line(),
-          "xml.carry names <%s>, which contains this row. Name that element's attributes or children instead."
+          "xml.carry names <%s>, which contains this row. Name that element's attributes or children instead, without the element's own name."
               .formatted(carriedElement));
     }
     ownKeys.forEach(fields::requireNoClash);
@@ -181,9 +191,9 @@ final class XmlCarry {
         (field, values) -> {
           Value first = values.get(0);
           List<XmlElement> elements = values.stream().map(Value::element).toList();
-          RecordColumn column = builder.forKey(fields.keyInRow(first.key()));
+          RecordColumn column = builder.forKey(fields.keyInRow(first.path()));
           if (typed != null) {
-            typed.putCarried(first.parent(), first.key(), elements, column);
+            typed.putCarried(first.parent(), first.name(), elements, column);
           } else {
             Optional.ofNullable(XmlElement.asText(elements)).ifPresent(column::element);
           }

@@ -107,7 +107,29 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
       type = fits ? type : promoted;
       typeId = type.typeId();
     }
-    typedConverter = TypedConverter.between(declared, type, typeGiven, zoneConverter);
+    typedConverter = TypedConverter.byField(declared, type, this::converterFor);
+  }
+
+  /** Returns the converter for the typed values at a path, which is empty for the whole column. */
+  private TypedConverter converterFor(String path, Type from, Type to) {
+    boolean isField = !path.isEmpty() && !path.endsWith(TypedConverter.Leaves.KEY);
+    if (isField && typeGiven && from.typeId() == Type.TypeID.STRING) {
+      return nestedReader().strings(path, to);
+    }
+    TypedConverter converter = TypedConverter.between(from, to, typeGiven, zoneConverter);
+    if (nullValues.length == 0) {
+      return converter;
+    }
+    return value -> {
+      try {
+        return converter.convert(value);
+      } catch (TypeMismatchException e) {
+        if (isNullValue(e.value())) {
+          return null;
+        }
+        throw e;
+      }
+    };
   }
 
   /** Reads untyped text, such as a CSV field. An empty text is an empty string, not a null. */
@@ -284,7 +306,7 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
       return null;
     }
     try {
-      Object converted = typedConverter.convert(value);
+      Object converted = convertTyped(typedConverter, declaredType, value, line);
       if (TypeMerging.hasBigWhole(declaredType, value)
           && converted != null
           && !is(Type.TypeID.STRING)) {
@@ -292,7 +314,7 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
       }
       return converted == null ? null : keep(converted);
     } catch (TypeMismatchException e) {
-      return rejectTyped(declaredType, value, e.value(), line);
+      return handleMismatch(declaredType, value, e, line);
     }
   }
 
@@ -305,17 +327,16 @@ public sealed class ColumnReader extends ColumnValues permits DeclaredColumnRead
     return scanAndConvert(text, typeGiven, line);
   }
 
-  private @Nullable Object rejectTyped(Type declaredType, Object value, String text, long line) {
-    if (isNullValue(text)) {
-      return null;
-    }
+  private @Nullable Object handleMismatch(
+      Type declaredType, Object value, TypeMismatchException mismatch, long line) {
+    String text = mismatch.value();
     boolean whole =
         declaredType.typeId() == Type.TypeID.INTEGER || declaredType.typeId() == Type.TypeID.LONG;
     if (whole && TypeMerging.isDateTime(requireNonNull(type))) {
       return convertOrProfile(formats.number(scanned.scan(text)), line);
     }
     boolean staysText = declaredType.typeId() == Type.TypeID.BINARY;
-    if (reject(staysText ? scanned.scanString(text) : scanned.scan(text), line)) {
+    if (rejectTyped(staysText ? scanned.scanString(text) : scanned.scan(text), mismatch, line)) {
       rescue(TypedToText.json(declaredType, value));
     } else if (declaredType.typeId() == Type.TypeID.FLOAT
         || declaredType.typeId() == Type.TypeID.DOUBLE) {

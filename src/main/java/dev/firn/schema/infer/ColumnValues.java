@@ -1,5 +1,7 @@
 package dev.firn.schema.infer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.Header;
 import dev.firn.schema.nested.EmptyTypes;
@@ -16,6 +18,8 @@ import dev.firn.schema.value.TimeNotes;
 import dev.firn.schema.value.TypeMerging;
 import dev.firn.schema.value.TypeMismatchException;
 import dev.firn.schema.value.TypeNames;
+import dev.firn.schema.value.TypedConverter;
+import dev.firn.schema.value.TypedToText;
 import dev.firn.schema.value.ValueKind;
 import dev.firn.schema.value.ZoneConverter;
 import java.util.ArrayList;
@@ -142,16 +146,44 @@ public abstract sealed class ColumnValues permits ColumnReader {
 
   /** Converts a value to the column's nested type, or profiles it field by field if it has none. */
   final @Nullable Object convertNested(NestedValue value, boolean fromXml, long line) {
+    NestedReader reader = nestedReader();
+    Object converted = reader.read(value, fromXml, line);
+    fits &= reader.fits && type != null;
+    if (reader.rescued) {
+      rescue(NestedJson.print(value));
+    }
+    return converted == null ? null : keep(converted);
+  }
+
+  final NestedReader nestedReader() {
     if (nested == null) {
       nested =
           new NestedReader(header, name, type, target, context, profile, mismatches, zoneConverter);
     }
-    Object converted = nested.read(value, fromXml, line);
-    fits &= nested.fits && type != null;
-    if (nested.rescued) {
-      rescue(NestedJson.print(value));
+    return nested;
+  }
+
+  /** Converts a typed file's value. The converter may pass strings to the {@link #nestedReader}. */
+  final @Nullable Object convertTyped(
+      TypedConverter converter, Type declared, Object value, long line) {
+    NestedReader reader = nested;
+    if (reader == null) {
+      return converter.convert(value);
     }
-    return converted == null ? null : keep(converted);
+    reader.start(line);
+    Object converted = converter.convert(value);
+    fits &= reader.fits;
+    if (reader.rescued) {
+      rescue(TypedToText.json(declared, value));
+    }
+    return converted;
+  }
+
+  /** Does what {@link #reject} does, for a value of a typed file. */
+  final boolean rejectTyped(ScannedValue value, TypeMismatchException mismatch, long line) {
+    boolean rescue = mismatches.addTyped(value, requireNonNull(type), mismatch, line);
+    fits &= rescue;
+    return rescue;
   }
 
   /** Records a value that does not fit, and returns whether the value is to be rescued. */
@@ -232,8 +264,10 @@ public abstract sealed class ColumnValues permits ColumnReader {
   }
 
   private @Nullable Type typeToSuggest() {
-    return type == null || nested == null
-        ? type
-        : EmptyTypes.asText(profile.promote(type, target.rules()));
+    if (type == null || !type.isNestedType()) {
+      return type;
+    }
+    Type promoted = profile.promote(type, target.rules());
+    return profile.declared().isEmpty() ? EmptyTypes.asText(promoted) : promoted;
   }
 }

@@ -175,7 +175,11 @@ final class FieldReader {
         && !match(object).repeatsKey()) {
       return new MapValue(List.of(), List.of());
     }
-    if (!column.reject(scanText(value), path, empty)) {
+    // The table has {} here, which only another object can share a type with.
+    if (empty.isMapType() && !(value instanceof Members)) {
+      return reject(scanText(value));
+    }
+    if (!column.rejectFirst(scanText(value), path, empty)) {
       profiler.profile(value);
       profile.recordMismatch();
     }
@@ -224,7 +228,11 @@ final class FieldReader {
     for (NestedValue value : values) {
       converted.add(reader.read(value));
     }
-    return item.isRequired() && converted.contains(null) ? lacksRequired(reader.path) : converted;
+    if (item.isRequired() && converted.contains(null)) {
+      reportMissing(reader.path);
+      return null;
+    }
+    return converted;
   }
 
   private FieldReader items(@Nullable Type itemType) {
@@ -298,20 +306,20 @@ final class FieldReader {
     parts().countObject(match.inSeveralCases(), newFields.size() > knownKeys);
     for (int i = 0; i < converted.length; i++) {
       if (converted[i] == null && fields.get(i).isRequired()) {
-        return lacksRequired(field(i).path);
+        reportMissing(field(i).path);
+        return null;
       }
     }
     return converted;
   }
 
-  private <T> @Nullable T lacksRequired(String field) {
+  private void reportMissing(String field) {
     // Otherwise the field may be null because its value waits for a wider type.
     if (column.fits) {
       column.invalid(
           "The row has no value for %s, which the table requires. Fix the file, or make the field optional."
               .formatted(field));
     }
-    return null;
   }
 
   private FieldReader field(int position) {

@@ -36,6 +36,10 @@ public final class LosslessCast implements Serializable {
     public LossException(String value) {
       super(HoldReason.quote(value), null, false, false);
     }
+
+    LossException(String value, String path) {
+      super("%s in %s".formatted(HoldReason.quote(value), path), null, false, false);
+    }
   }
 
   private final String column;
@@ -70,7 +74,9 @@ public final class LosslessCast implements Serializable {
     try {
       return converter.convert(value);
     } catch (TypeMismatchException mismatch) {
-      throw new LossException(mismatch.value());
+      throw mismatch.path().isEmpty()
+          ? new LossException(mismatch.value())
+          : new LossException(mismatch.value(), column + mismatch.path());
     }
   }
 
@@ -78,7 +84,7 @@ public final class LosslessCast implements Serializable {
     ZoneId zone = target.rules().timezone();
     ZoneConverter zoneConverter = zone == null ? null : new ZoneConverter(zone);
     return from.isNestedType()
-        ? TypedConverter.byField(from, to, (one, other) -> field(one, other, zoneConverter))
+        ? TypedConverter.byField(from, to, (path, one, other) -> field(one, other, zoneConverter))
         : single(from, to, zoneConverter);
   }
 

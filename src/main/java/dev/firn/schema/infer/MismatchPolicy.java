@@ -3,11 +3,13 @@ package dev.firn.schema.infer;
 import static java.util.Objects.requireNonNull;
 
 import dev.firn.schema.TargetSchema;
+import dev.firn.schema.rules.ErrorPolicy.OnSchemaChange;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.NumberScanner;
 import dev.firn.schema.value.ScannedValue;
 import dev.firn.schema.value.TextConverter;
+import dev.firn.schema.value.TypeMismatchException;
 import dev.firn.schema.value.ValueKind;
 import java.math.BigDecimal;
 import java.util.LinkedHashSet;
@@ -69,14 +71,23 @@ final class MismatchPolicy {
    *     forbids adding it
    */
   boolean add(ScannedValue value, @Nullable Type type, long line) {
+    return add(value, column, type, line, mayWiden(type, value));
+  }
+
+  /** Does what {@link #add} does, for a value of a typed file, which may be inside a field. */
+  boolean addTyped(ScannedValue value, Type type, TypeMismatchException mismatch, long line) {
     return add(
         value,
-        column,
-        type,
+        column + mismatch.path(),
+        mismatch.path().isEmpty() ? type : mismatch.fieldType(),
         line,
-        type != null
-            && typeMayChange
-            && WideningRules.mayWidenFor(type, value.kind(), wideningRules));
+        mayWiden(type, value));
+  }
+
+  private boolean mayWiden(@Nullable Type type, ScannedValue value) {
+    return type != null
+        && typeMayChange
+        && WideningRules.mayWidenFor(type, value.kind(), wideningRules);
   }
 
   /**
@@ -93,6 +104,16 @@ final class MismatchPolicy {
         type != null
             && typeMayChange
             && WideningRules.mayWidenField(type, value.kind(), wideningRules));
+  }
+
+  /** Does the same for a value that could give a field its type, after only empty values. */
+  boolean addFirst(ScannedValue value, String path, Type empty, long line) {
+    return add(
+        value,
+        path,
+        empty,
+        line,
+        typeMayChange && wideningRules.errorPolicy().onSchemaChange() != OnSchemaChange.HOLD);
   }
 
   private boolean add(

@@ -13,6 +13,7 @@ import dev.firn.schema.rules.NestingRules;
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.ScannedValue;
 import dev.firn.schema.value.TextConverter;
+import dev.firn.schema.value.TypedConverter;
 import dev.firn.schema.value.ZoneConverter;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,10 +100,21 @@ final class NestedReader {
   /** Returns the converted value, in which any part that does not fit is null. */
   @Nullable Object read(NestedValue value, boolean fromXml, long atLine) {
     isXml = fromXml;
+    start(atLine);
+    return root.read(value);
+  }
+
+  /** Prepares for the next value of the column. */
+  void start(long atLine) {
     line = atLine;
     rescued = false;
     fieldsInValue = 0;
-    return root.read(value);
+  }
+
+  /** Returns a converter that reads the strings at a path of a typed file as it reads JSON's. */
+  TypedConverter strings(String path, Type type) {
+    FieldReader field = new FieldReader(this, column + path, 1, type, new ColumnProfile());
+    return text -> field.read(new NestedValue.Leaf(NestedValue.Form.STRING, (String) text));
   }
 
   /** Returns the object or array that a text consists of, or else null. */
@@ -163,6 +175,11 @@ final class NestedReader {
   /** Records a value that does not fit its field, and returns whether it is rescued. */
   boolean reject(ScannedValue value, String path, @Nullable Type type) {
     return record(mismatches.addNested(value, path, type, line));
+  }
+
+  /** Does the same for a value that could give a field its type, after only empty values. */
+  boolean rejectFirst(ScannedValue value, String path, Type empty) {
+    return record(mismatches.addFirst(value, path, empty, line));
   }
 
   /** Records a value for which no other type or setting would help. */

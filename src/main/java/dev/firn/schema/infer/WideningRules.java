@@ -54,11 +54,9 @@ public final class WideningRules {
 
   /** Does what {@link #mayWidenFor} does, for a JSON value that has not the shape of its field. */
   static boolean mayWidenField(Type type, ValueKind kind, ValueRules rules) {
-    OnSchemaChange policy = rules.errorPolicy().onSchemaChange();
-    if (EmptyTypes.contains(type)) {
-      return policy != OnSchemaChange.HOLD;
-    }
-    return type.isNestedType() ? policy == OnSchemaChange.WIDEN : mayWidenFor(type, kind, rules);
+    return type.isNestedType()
+        ? rules.errorPolicy().onSchemaChange() == OnSchemaChange.WIDEN
+        : mayWidenFor(type, kind, rules);
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.firn.schema.nested;
 
+import dev.firn.schema.value.TypeMerging;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -61,17 +62,17 @@ public final class StructFields {
   }
 
   public StructFields(List<NestedField> fields) {
-    Map<String, Type> earlier = new HashMap<>();
+    Names earlier = new Names();
     for (int i = 0; i < fields.size(); i++) {
       String name = fields.get(i).name();
       Type type = fields.get(i).type();
       Matcher suffixed = SUFFIXED.matcher(name);
-      if (suffixed.matches() && clashes(suffixed.group(1), type, earlier)) {
+      if (suffixed.matches() && earlier.clashWith(suffixed.group(1), type)) {
         byKeyBeforeSuffix.put(suffixed.group(1), i);
       }
       byName.put(name, i);
       byLowerCase.putIfAbsent(lowerCase(name), i);
-      earlier.put(lowerCase(name), type);
+      earlier.add(name, type);
     }
   }
 
@@ -113,39 +114,63 @@ public final class StructFields {
     return match;
   }
 
-  /**
-   * Returns the name of a new field.
-   *
-   * @param siblings the types of the struct's other fields, by their names in lower case
-   */
-  public static String nameFor(String key, Type type, Map<String, Type> siblings) {
-    String name = key;
-    boolean clashes = clashes(key, type, siblings);
-    for (int suffix = 2; clashes; suffix++) {
-      name = key + "__" + suffix;
-      clashes = siblings.containsKey(lowerCase(name));
-    }
-    return name;
-  }
+  /** The names that one struct's fields have taken. */
+  public static final class Names {
+    private final Map<String, Type> byLowerCase = new HashMap<>();
+    private final Set<String> folded = new HashSet<>();
+    private final Set<String> inParquet = new HashSet<>();
 
-  /**
-   * Returns whether a key cannot be a field's name. Spark and Snowflake ignore letter case, and
-   * Iceberg can neither address an empty name nor tell the field a.b from b inside a.
-   */
-  private static boolean clashes(String key, Type type, Map<String, Type> siblings) {
-    String name = lowerCase(key);
-    if (name.isEmpty() || siblings.containsKey(name)) {
-      return true;
+    public void add(String name, Type type) {
+      byLowerCase.put(lowerCase(name), type);
+      folded.add(fold(name));
+      inParquet.add(TypeMerging.nameInParquet(name));
     }
-    for (int dot = name.indexOf('.'); dot >= 0; dot = name.indexOf('.', dot + 1)) {
-      Type parent = siblings.get(name.substring(0, dot));
-      if (parent != null && parent.isNestedType()) {
+
+    /** Adds a new field for a key, and returns its name. */
+    public String addFor(String key, Type type) {
+      String name = key;
+      boolean clashes = clashWith(key, type);
+      for (int suffix = 2; clashes; suffix++) {
+        name = key + "__" + suffix;
+        clashes = isTaken(name);
+      }
+      add(name, type);
+      return name;
+    }
+
+    private boolean isTaken(String name) {
+      return byLowerCase.containsKey(lowerCase(name))
+          || folded.contains(fold(name))
+          || inParquet.contains(TypeMerging.nameInParquet(name));
+    }
+
+    /**
+     * Returns whether a key cannot be a field's name. Spark and Snowflake ignore letter case, and
+     * Iceberg can neither address an empty name nor tell the field a.b from b inside a.
+     */
+    private boolean clashWith(String key, Type type) {
+      if (key.isEmpty() || isTaken(key)) {
         return true;
       }
+      String name = lowerCase(key);
+      for (int dot = name.indexOf('.'); dot >= 0; dot = name.indexOf('.', dot + 1)) {
+        Type parent = byLowerCase.get(name.substring(0, dot));
+        if (parent != null && parent.isNestedType()) {
+          return true;
+        }
+      }
+      String prefix = name + ".";
+      return type.isNestedType()
+          && byLowerCase.keySet().stream().anyMatch(sibling -> sibling.startsWith(prefix));
     }
-    String prefix = name + ".";
-    return type.isNestedType()
-        && siblings.keySet().stream().anyMatch(sibling -> sibling.startsWith(prefix));
+
+    /** Maps the names that Spark takes for one, such as the Turkish sıra and sira, to one text. */
+    private static String fold(String name) {
+      StringBuilder folded = new StringBuilder();
+      name.codePoints()
+          .forEach(c -> folded.appendCodePoint(Character.toLowerCase(Character.toUpperCase(c))));
+      return folded.toString();
+    }
   }
 
   public static String lowerCase(String key) {

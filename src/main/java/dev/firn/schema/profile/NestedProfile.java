@@ -163,16 +163,14 @@ public final class NestedProfile implements Serializable {
   }
 
   private void addFields(Map<String, Type> fields, ValueRules rules) {
-    Map<String, Type> siblings = new HashMap<>();
-    fields.forEach((name, type) -> siblings.put(StructFields.lowerCase(name), type));
+    StructFields.Names names = new StructFields.Names();
+    fields.forEach(names::add);
     newFields()
         .forEach(
             (key, values) -> {
               if (!values.isEmpty()) {
                 Type type = values.type(rules);
-                String name = StructFields.nameFor(key, type, siblings);
-                fields.put(name, type);
-                siblings.put(StructFields.lowerCase(name), type);
+                fields.put(names.addFor(key, type), type);
               }
             });
   }

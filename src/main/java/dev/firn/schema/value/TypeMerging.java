@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -57,18 +58,30 @@ public final class TypeMerging {
   public static StructType struct(List<String> names, List<Type> types) {
     Map<String, Type> fields = new LinkedHashMap<>();
     Set<String> taken = new HashSet<>();
+    Set<String> inParquet = new HashSet<>();
     for (int i = 0; i < names.size(); i++) {
       String own = names.get(i).isEmpty() ? Header.defaultName(i) : names.get(i);
       if (shadowsSibling(own, names, types)) {
         own = own.replace('.', '_');
       }
       String name = own;
-      for (int suffix = 2; !taken.add(name.toLowerCase(Locale.ROOT)); suffix++) {
+      for (int suffix = 2;
+          taken.contains(name.toLowerCase(Locale.ROOT)) || !inParquet.add(nameInParquet(name));
+          suffix++) {
         name = own + "_" + suffix;
       }
+      taken.add(name.toLowerCase(Locale.ROOT));
       fields.put(name, types.get(i));
     }
     return struct(fields);
+  }
+
+  /**
+   * Returns a field's name in Iceberg's data files, such as {@code _1} for {@code 1}. A file in
+   * which two fields of a struct share this name is written without an error, but cannot be read.
+   */
+  public static String nameInParquet(String name) {
+    return AvroSchemaUtil.makeCompatibleName(name);
   }
 
   private static boolean shadowsSibling(String name, List<String> names, List<Type> types) {

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiFunction;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.MapType;
@@ -21,6 +20,16 @@ import org.jspecify.annotations.Nullable;
 public interface TypedConverter {
   @Nullable Object convert(Object value);
 
+  /** Gives the converter for two parts that cannot be matched field by field. */
+  @FunctionalInterface
+  interface Leaves {
+    /** Ends the path of a map's keys. */
+    String KEY = "[key]";
+
+    /** Takes the parts' place in their column, such as {@code [].price}, and their types. */
+    TypedConverter between(String path, Type from, Type to);
+  }
+
   private @Nullable Object convertNullable(@Nullable Object value) {
     return value == null ? null : convert(value);
   }
@@ -35,35 +44,46 @@ public interface TypedConverter {
    */
   static TypedConverter between(
       Type from, Type to, boolean typeGiven, @Nullable ZoneConverter zoneConverter) {
-    return byField(from, to, (one, other) -> leaf(one, other, typeGiven, zoneConverter));
+    return byField(from, to, (path, one, other) -> leaf(one, other, typeGiven, zoneConverter));
   }
 
   /**
    * Returns a converter that matches the parts of two types. A struct's fields can also become the
    * entries of a map, and the reverse.
-   *
-   * @param leaves gives the converter for two parts that do not both have parts that can be matched
    */
-  static TypedConverter byField(Type from, Type to, BiFunction<Type, Type, TypedConverter> leaves) {
-    BiFunction<Type, Type, TypedConverter> parts = (one, other) -> byField(one, other, leaves);
+  static TypedConverter byField(Type from, Type to, Leaves leaves) {
+    return byField("", from, to, leaves);
+  }
+
+  private static TypedConverter byField(String path, Type from, Type to, Leaves leaves) {
+    Leaves parts = (step, one, other) -> byField(path + step, one, other, leaves);
+    TypedConverter converter;
     if (from.isStructType() && to.isStructType()) {
-      return structs(from.asStructType(), to.asStructType(), parts);
-    }
-    if (from.isListType() && to.isListType()) {
+      converter = structs(path, from.asStructType(), to.asStructType(), parts);
+    } else if (from.isListType() && to.isListType()) {
       TypedConverter items =
-          parts.apply(from.asListType().elementType(), to.asListType().elementType());
-      return value -> items.convertAll((List<?>) value);
+          parts.between("[]", from.asListType().elementType(), to.asListType().elementType());
+      converter = value -> items.convertAll((List<?>) value);
+    } else if (from.isMapType() && to.isMapType()) {
+      converter = maps(from.asMapType(), to.asMapType(), parts);
+    } else if (from.isStructType() && to.isMapType()) {
+      converter = structToMap(from.asStructType(), to.asMapType(), parts);
+    } else if (from.isMapType() && to.isStructType()) {
+      converter = mapToStruct(from.asMapType(), to.asStructType(), parts);
+    } else {
+      converter = leaves.between(path, from, to);
     }
-    if (from.isMapType() && to.isMapType()) {
-      return maps(from.asMapType(), to.asMapType(), parts);
-    }
-    if (from.isStructType() && to.isMapType()) {
-      return structToMap(from.asStructType(), to.asMapType(), parts);
-    }
-    if (from.isMapType() && to.isStructType()) {
-      return mapToStruct(from.asMapType(), to.asStructType(), parts);
-    }
-    return leaves.apply(from, to);
+    return path.isEmpty() ? converter : converter.namingPath(path, to);
+  }
+
+  private TypedConverter namingPath(String path, Type type) {
+    return value -> {
+      try {
+        return convert(value);
+      } catch (TypeMismatchException e) {
+        throw e.path().isEmpty() ? new TypeMismatchException(e.value(), path, type) : e;
+      }
+    };
   }
 
   private static TypedConverter leaf(
@@ -95,10 +115,9 @@ public interface TypedConverter {
     return converted;
   }
 
-  private static TypedConverter maps(
-      MapType from, MapType to, BiFunction<Type, Type, TypedConverter> parts) {
-    TypedConverter keys = parts.apply(from.keyType(), to.keyType());
-    TypedConverter values = parts.apply(from.valueType(), to.valueType());
+  private static TypedConverter maps(MapType from, MapType to, Leaves parts) {
+    TypedConverter keys = parts.between(Leaves.KEY, from.keyType(), to.keyType());
+    TypedConverter values = parts.between("[]", from.valueType(), to.valueType());
     return value -> {
       MapValue entries = (MapValue) value;
       return new MapValue(
@@ -120,11 +139,12 @@ public interface TypedConverter {
   }
 
   /** Leaves out the null fields, since a struct has them whether or not its source had. */
-  private static TypedConverter structToMap(
-      StructType from, MapType to, BiFunction<Type, Type, TypedConverter> parts) {
-    TypedConverter keys = parts.apply(Types.StringType.get(), to.keyType());
+  private static TypedConverter structToMap(StructType from, MapType to, Leaves parts) {
+    TypedConverter keys = parts.between(Leaves.KEY, Types.StringType.get(), to.keyType());
     List<TypedConverter> fields =
-        from.fields().stream().map(field -> parts.apply(field.type(), to.valueType())).toList();
+        from.fields().stream()
+            .map(field -> parts.between("[]", field.type(), to.valueType()))
+            .toList();
     return value -> {
       List<Object> names = new ArrayList<>();
       List<@Nullable Object> values = new ArrayList<>();
@@ -139,11 +159,12 @@ public interface TypedConverter {
     };
   }
 
-  private static TypedConverter mapToStruct(
-      MapType from, StructType to, BiFunction<Type, Type, TypedConverter> parts) {
-    List<String> names = to.fields().stream().map(NestedField::name).toList();
+  private static TypedConverter mapToStruct(MapType from, StructType to, Leaves parts) {
+
     List<TypedConverter> fields =
-        to.fields().stream().map(field -> parts.apply(from.valueType(), field.type())).toList();
+        to.fields().stream()
+            .map(each -> parts.between("." + each.name(), from.valueType(), each.type()))
+            .toList();
     return value -> {
       MapValue entries = (MapValue) value;
       @Nullable Object[] converted = new Object[fields.size()];
@@ -151,7 +172,8 @@ public interface TypedConverter {
         Object item = entries.values().get(i);
         if (item != null) {
           String key = TypedToText.of(from.keyType(), entries.keys().get(i));
-          int position = names.indexOf(key);
+          NestedField field = to.field(key) != null ? to.field(key) : to.caseInsensitiveField(key);
+          int position = field == null ? -1 : to.fields().indexOf(field);
           if (position < 0 || converted[position] != null) {
             throw new TypeMismatchException(key + ": " + TypedToText.of(from.valueType(), item));
           }
@@ -162,8 +184,7 @@ public interface TypedConverter {
     };
   }
 
-  private static TypedConverter structs(
-      StructType from, StructType to, BiFunction<Type, Type, TypedConverter> parts) {
+  private static TypedConverter structs(String path, StructType from, StructType to, Leaves parts) {
     int[] positions = TypeMerging.positions(from, to);
     TypedConverter[] fields = new TypedConverter[positions.length];
     for (int i = 0; i < fields.length; i++) {
@@ -172,9 +193,10 @@ public interface TypedConverter {
           positions[i] < 0
               ? value -> {
                 throw new TypeMismatchException(
-                    field.name() + ": " + TypedToText.of(field.type(), value));
+                    TypedToText.of(field.type(), value), path + "." + field.name(), null);
               }
-              : parts.apply(field.type(), to.fields().get(positions[i]).type());
+              : parts.between(
+                  "." + field.name(), field.type(), to.fields().get(positions[i]).type());
     }
     return value -> {
       @Nullable Object[] converted = new Object[to.fields().size()];

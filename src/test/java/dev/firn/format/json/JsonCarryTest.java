@@ -88,6 +88,19 @@ class JsonCarryTest {
   }
 
   @Test
+  void aPathNamesAFieldInsideAnObject() {
+    String json = "{'order': {'items': [{'n': 1}], 'no': 5}, 'who': {'Id': 7, 'geo': {'x': 1.5}}}";
+    read("order.items", "[who.id, who.geo.x, order.no]", json)
+        .assertColumns("who_id long", "who_geo_x double", "order_no long", "n long")
+        .assertRows("7|1.5|5|1");
+    read("order.items", "{who.geo: place}", json).assertColumns("place string", "n long");
+    read("items", "[who_id]", "{'who': {'id': 1}, 'who_id': 2, 'items': [3]}").assertRows("2|3");
+    read("items", "[who.name]", "{'who': 1, 'items': [3]}").assertHeld(null, "names who.name");
+    assertThatThrownBy(() -> read("items", "[who, who.id]", json))
+        .hasMessageContaining("a part of a field");
+  }
+
+  @Test
   void aClashIsHeldWithAFixThatKeepsBothValues() {
     String json = "{'id': 1, 'items': [{'n': 5},\n{'ID': 2}]}";
     Reads.Result held = read("items", "[id]", json);

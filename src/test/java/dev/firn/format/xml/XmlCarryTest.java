@@ -37,6 +37,16 @@ class XmlCarryTest {
   }
 
   @Test
+  void aPathNamesAFieldInsideAnElement() {
+    read(
+            "{head.id: order_id, head._v: v, head.who.name: who}",
+            "<r><o><line n='1'/><head v='2'><id>7</id><who><name>a</name></who></head></o><o><line n='2'/></o></r>")
+        .assertColumns("_n long", "order_id long", "v long", "who string")
+        .assertRows("1|7|2|a", "2|null|null|null");
+    read("[o._no]", "<r><o no='1'><line n='1'/></o></r>").assertHeld(1, "contains this row");
+  }
+
+  @Test
   void repeatedAndNestedFieldsAreJsonText() {
     read("[tag, who]", "<o><line n='1'/><tag>a</tag><who id='7'/><tag>b</tag></o>")
         .assertRows("1|[\"a\",\"b\"]|{\"_id\":\"7\"}");

@@ -141,6 +141,13 @@ class NestedTest {
   }
 
   @Test
+  void aMisfitInAnEmptyObjectDoesNotKeepOtherFieldsFromWidening() {
+    MemoryTable table = load("{'a':1,'m':{}} then {'a':2.5,'m':[1]}", STRUCT, "on_error=rescue");
+
+    assertThat(stored(table)).isEqualTo("{'a':1.0,'m':{}};{'a':2.5,'m':null}");
+  }
+
+  @Test
   void anExistingColumnKeepsItsFormWhenTheSettingChanges() {
     MemoryTable text = load("{'a':1}");
     MemoryTable struct = load("{'a':1}", STRUCT);
@@ -290,9 +297,32 @@ class NestedTest {
         .assertRows("{2.50, 7}|[1, 2]");
     Reads.file("a.avro", avro, "types.v=map<string, string>")
         .assertRows("[a, b]->[007, 2.5]|[1,2]");
-    Reads.file("a.avro", avro, "types.v=struct<a: string>").assertHeld(1, "b: 2.5");
+    Reads.file("a.avro", avro, "types.v=struct<a: string>")
+        .assertHeld(1, "in the field v.b", "struct<a: string, b: double>");
     Reads.file("a.avro", avro, STRUCT, "fractions=decimal")
         .assertColumns("v struct<a: string, b: double>", "j string");
+  }
+
+  @Test
+  void theFieldsOfATypedFileFollowTheRulesForColumns() {
+    byte[] avro =
+        AvroFiles.of(
+            "null",
+            "{'name':'v','type':{'type':'array','items':{'type':'record','name':'V','fields':[{'name':'a','type':'string'},{'name':'n','type':'double'}]}}}",
+            "{'v':[{'a':'1.234','n':1.0},{'a':'N/A','n':2.5}]}");
+    String type = "types.v=list<struct<a: decimal(9,3), n: %s>>";
+
+    Reads.file("a.avro", avro, type.formatted("double"), "null_values=[N/A]", "decimal_mark=,")
+        .assertRows("[{1234.000, 1.0}, {null, 2.5}]");
+    Reads.file("a.avro", avro, type.formatted("int"), "null_values=[N/A, '2.5']")
+        .assertRows("[{1.234, 1}, {null, null}]");
+    Reads.file("a.avro", avro, type.formatted("double"))
+        .assertHeld(1, "\"N/A\" does not fit field v[].a (decimal(9,3))");
+    Reads.file("a.avro", avro, type.formatted("int"), "null_values=[N/A]")
+        .assertHeld(1, "\"2.5\" does not fit field v[].n (int)");
+    Reads.file("a.avro", avro, type.formatted("double"), "on_error=rescue", "max_rescued=100%")
+        .assertRows(
+            "[{1.234, 1.0}, {null, 2.5}]|{\"v\":[{\"a\":\"1.234\",\"n\":1.0},{\"a\":\"N/A\",\"n\":2.5}]}");
   }
 
   @Test
@@ -335,6 +365,7 @@ class NestedTest {
         "struct<>",
         "struct<a>",
         "struct<a: int, A: int>",
+        "struct<1: int, _1: int>",
         "list<>",
         "list<int, int>",
         "list<int",
