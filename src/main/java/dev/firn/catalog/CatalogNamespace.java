@@ -179,7 +179,8 @@ public final class CatalogNamespace implements AutoCloseable {
     return dryRunTables == null ? loadReal(table) : dryRunTables.load(table, () -> loadReal(table));
   }
 
-  private Optional<CatalogTable> loadReal(String table) {
+  /** Loads a table as the catalog has it, without the changes that a dry run has made. */
+  public Optional<CatalogTable> loadReal(String table) {
     try {
       // If a table is missing and has the name of one of Iceberg's metadata tables, such as history
       // or files, Iceberg would try to load that metadata table instead, using a malformed URL.

@@ -158,7 +158,8 @@ public final class PredictedRows {
    */
   public <T> T withStored(CachedRows batch, List<List<String>> keys, Function<Stored, T> action) {
     Dataset<Row> none = asStored(batch.rows().where(functions.lit(false)));
-    PinnedTable pinned = table.filter(found -> found.head() != null).orElse(null);
+    PinnedTable pinned =
+        table.filter(found -> found.head() != null).flatMap(this::asWritten).orElse(null);
     if (pinned == null) {
       return action.apply(new Stored(none, false));
     }
@@ -184,6 +185,16 @@ public final class PredictedRows {
             List.copyOf(files), rows -> action.apply(new Stored(asStored(select(rows)), isSmall)));
   }
 
+  /** Undoes a dry run's changes of type, which leave the new column null in every stored row. */
+  private Optional<PinnedTable> asWritten(PinnedTable pinned) {
+    return spark.namespace().isDryRun()
+        ? spark
+            .namespace()
+            .loadReal(pinned.name())
+            .map(real -> new PinnedTable(pinned.name(), real, real.operations().current()))
+        : Optional.of(pinned);
+  }
+
   /** Returns the table's columns of these names, except those that are to change their type. */
   private List<NestedField> unchanged(List<String> names, PinnedTable pinned) {
     return names.stream()
@@ -201,7 +212,6 @@ public final class PredictedRows {
 
   private static Statistics statistics(Iterator<InternalRow> rows, List<Pruning> prunings) {
     List<KeyRanges.Hits> hits = prunings.stream().map(each -> each.ranges().noHits()).toList();
-
     long bytes = 0;
     while (rows.hasNext()) {
       InternalRow row = rows.next();

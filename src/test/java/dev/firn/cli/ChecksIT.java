@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.entry;
 import dev.firn.testing.Json;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Tests the settings {@code checks} and {@code on_failed_check}. */
@@ -71,6 +72,31 @@ class ChecksIT extends LocalRun {
         .contains("a.csv, line 3, where cents is 6000", "where code is \"abc\"");
     assertThat(query("select id, array_join(_failed_checks, '+') from s order by id"))
         .containsExactly("1|null", "2|small+short", "4|null");
+    Stream<String> flags = Stream.of(settings).map(setting -> "--set=defaults." + setting);
+    firn(Stream.concat(Stream.of("verify", "--values"), flags).toArray(String[]::new)).expect(0);
+  }
+
+  @Test
+  void aFieldMayArriveWithItsCheckAndAnErrorHoldsItsFile() {
+    write("s/a.jsonl", "{\"c\": {\"age\": 1}}\n");
+    sync(0, "json.nested=struct");
+    write("s/b.jsonl", "{\"c\": {\"size\": 2}}\n{\"c\": {\"size\": -1}}\n");
+    write("s/c.jsonl", "{\"c\": {\"size\": 0}}\n");
+    Map<String, Object> summary =
+        sync(3, "json.nested=struct", "checks.sign=1 / c.size > 0", "on_failed_check=drop");
+    assertThat(summary).contains(entry("rows", 1), entry("failed_checks", Map.of("sign", 1)));
+    assertThat(summary.get("notes").toString()).contains("line 2, where c.size is -1");
+    assertThat(summary.get("held").toString()).contains("c.jsonl", "Division by zero");
+  }
+
+  @Test
+  void aFirstLoadInOnePassNeedsNoTrial() {
+    write("s/a.csv", "id,qty\n1,5\n");
+    String err =
+        firn("sync", "--set=defaults." + CHECKS, "--set=defaults.single_pass_from=1B")
+            .expect(0)
+            .err();
+    assertThat(err).containsOnlyOnce("loading").doesNotContain("profiling");
   }
 
   @Test

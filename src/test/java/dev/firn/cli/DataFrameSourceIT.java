@@ -182,6 +182,8 @@ class DataFrameSourceIT extends LocalRun {
             "header", "Use csv.header",
             "multiLine", "Remove it",
             "where", "where is not a known key",
+            "checks.c", "checks is not a known key",
+            "unique", "unique is not a known key",
             "csv.header", "must be true or false",
             "decrypt.passphrase", "as references")
         .forEach(

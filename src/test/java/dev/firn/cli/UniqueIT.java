@@ -116,6 +116,33 @@ class UniqueIT extends LocalRun {
   }
 
   @Test
+  void aDryRunComparesWithTheStoredValuesOfAWidenedColumn() {
+    write("s/a.csv", "id\n1\n2\n");
+    sync(0);
+    write("s/b.csv", "id\n2.5\n");
+    write("s/c.csv", "id\n2.0\n");
+    assertThat(places(sync(3, BY_ID, "max_batch_files=1", "--dry-run"))).containsExactly("c.csv:2");
+  }
+
+  @Test
+  void valuesAreComparedByTheirType() {
+    String header = "Unit Price,d,at,name\n";
+    write("s/a.csv", header + "NaN,1.50,2026-01-01T00:00Z,a\n0.0,1,2026-01-01T00:00Z,a\n");
+    write("s/b.csv", header + "NaN,1.5,2026-01-01T01:00+01:00,a\n");
+    write("s/c.csv", header + "-0.0,1,2026-01-01T00:00Z,a\n");
+    write("s/d.csv", header + "0.0,1,2026-01-01T00:00Z,A\n");
+    String types = "types={unit_price: double, d: 'decimal(9,2)', at: timestamptz}";
+    assertThat(places(sync(3, "unique=[Unit Price, d, at, name]", types, "--dry-run")))
+        .containsExactly("b.csv:2", "c.csv:2");
+    Map.of("rand()", "which unique names", "array(d)", "cannot be compared")
+        .forEach(
+            (sql, message) ->
+                assertThat(sync(2, "unique=[x]", "computed.x=" + sql).get("error"))
+                    .asString()
+                    .contains(message));
+  }
+
+  @Test
   void aDeliveryIsHeldWholeAndOnlyTheDataFilesAroundItsValuesAreRead() throws Exception {
     String delivery = "delivery={by: folder, ready: _SUCCESS}";
     write("s/d1/a.csv", "id\n1\n2\n");

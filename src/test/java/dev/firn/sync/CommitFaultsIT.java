@@ -97,6 +97,17 @@ class CommitFaultsIT extends ExactlyOnce {
   }
 
   @Test
+  void aConcurrentRunCommitsAValueThatMustBeUnique() {
+    loadFirstThenUploadSecond();
+    shop.upload("3.csv", 4, 5);
+    shop.sync(
+        after(Step.WRITE, 1, () -> shop.sync("defaults.exclude=2.csv")),
+        "defaults.exclude=3.csv",
+        "defaults.unique=[id]");
+    assertThat(shop.ids()).containsExactlyInAnyOrder(1L, 2L, 4L, 5L);
+  }
+
+  @Test
   void aCommitIsResentAfterAConcurrentRunHasBuiltOnIt() {
     loadFirstThenUploadSecond();
     landNextCommit("orders", this::aConcurrentRunLoadsAThirdFile, Reply.SEND_AGAIN);

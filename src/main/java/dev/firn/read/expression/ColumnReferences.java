@@ -4,6 +4,8 @@ import dev.firn.schema.names.ColumnNames;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
@@ -30,6 +32,18 @@ final class ColumnReferences {
         .filter(path -> !BARE_FUNCTION.matcher(ColumnNames.clean(path.get(0))).matches())
         .distinct()
         .toList();
+  }
+
+  /** Returns whether a struct along a path of nested fields has no field of the next name. */
+  static boolean lacksField(Type type, List<String> fields) {
+    if (type.isListType()) {
+      return lacksField(type.asListType().elementType(), fields);
+    }
+    if (fields.isEmpty() || !type.isStructType()) {
+      return false;
+    }
+    NestedField field = type.asStructType().caseInsensitiveField(fields.get(0));
+    return field == null || lacksField(field.type(), fields.subList(1, fields.size()));
   }
 
   private static Stream<List<String>> paths(Expression expression) {

@@ -57,6 +57,9 @@ public final class RowExpressions {
    */
   private final Map<String, Set<String>> inputs = new LinkedHashMap<>();
 
+  /** The same columns, each followed by the names of a nested field that is taken from it. */
+  private final Set<List<String>> paths = new HashSet<>();
+
   /**
    * Parses the expressions, and throws if one is not valid Spark SQL. Whether an expression suits
    * the types of its columns is not checked here, because the types are known only once files have
@@ -111,7 +114,8 @@ public final class RowExpressions {
    * @param used receives each column of {@code defined} that the expression refers to
    */
   private void addInputs(String setting, String sql, Set<String> defined, Set<String> used) {
-    for (String written : runForSetting(setting, () -> ColumnReferences.names(sql).toList())) {
+    for (List<String> path : runForSetting(setting, () -> ColumnReferences.paths(sql))) {
+      String written = path.get(0);
       String name = ColumnNames.clean(written);
       if (defined.contains(name)) {
         used.add(name);
@@ -119,6 +123,7 @@ public final class RowExpressions {
         inputs
             .computeIfAbsent(name, unused -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER))
             .add(written);
+        paths.add(path);
       }
     }
   }
@@ -129,6 +134,20 @@ public final class RowExpressions {
    */
   public Set<String> inputs() {
     return inputs.keySet();
+  }
+
+  /** Returns whether an expression uses a field that its column's struct does not have so far. */
+  public boolean usesMissingField(TargetSchema target) {
+    return paths.stream()
+        .anyMatch(
+            path ->
+                target
+                    .column(target.resolveName(ColumnNames.clean(path.get(0))))
+                    .filter(
+                        column ->
+                            ColumnReferences.lacksField(
+                                column.type(), path.subList(1, path.size())))
+                    .isPresent());
   }
 
   /**
@@ -291,6 +310,12 @@ public final class RowExpressions {
             .findFirst();
     if (computed.isPresent()) {
       Column value = castWithoutLoss(rows, computed.get(), type);
+      if (target.projection().checks().unique().contains(name)) {
+        // The values are compared in one read of the files, and written in another.
+        runForSetting(
+            "computed.%s, which unique names,".formatted(computed.get()),
+            () -> CatalystProjections.of(rows.select(value)).requireDeterministic());
+      }
       return Optional.of(
           column.isOptional()
               ? value

@@ -200,11 +200,12 @@ public final class TableSchemaPlanner {
   }
 
   /**
-   * Returns whether a setting names a column that the table lacks, so that the column's type must
+   * Returns whether a setting names a column or a field that the table lacks, so that its type must
    * be inferred from the files.
    */
   public boolean awaitsTypes(TargetSchema target) {
-    return needed(target).anyMatch(name -> target.position(name) < 0);
+    return needed(target).anyMatch(name -> target.position(name) < 0)
+        || expressions.usesMissingField(target);
   }
 
   private Stream<String> needed(TargetSchema target) {
