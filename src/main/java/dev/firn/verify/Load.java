@@ -14,6 +14,16 @@ record Load(Key key, SourceFile file, Reading reading) {
   /** What the rows of one load have in their metadata columns. */
   record Key(String url, String version, Instant batch) {}
 
+  /** Returns a further sentence if an untouched table could differ from the file too. */
+  String otherCause() {
+    if (!reading.isRecorded()) {
+      return ". The settings of its load were not recorded, so today's were used";
+    }
+    return file.url().equals(key.url())
+        ? ""
+        : ". The file has since been moved, which changes what is computed from its URL or time";
+  }
+
   /** Returns whether each row would get the position that it has in {@code _olake_id} again. */
   boolean hasPositions() {
     // Under other settings, a file that is now read whole may have been read in slices.

@@ -83,7 +83,9 @@ final class Reading {
             ? RowChecks.NONE
             : new RowChecks(checks.conditions(), checks.onFailure(), List.of());
     ValueRules rules =
-        now.with(then.types(), now.projection().with(then.renames(), kept, sourceColumns));
+        now.with(then.types(), now.projection().with(then.renames(), kept, sourceColumns))
+            .withInferTypes(then.inferTypes())
+            .withPolicy(now.errorPolicy().onError(), then.onSchemaChange());
     return stream.reading().withValues(then.olakeNames() ? rules.forOlakeTable() : rules);
   }
 

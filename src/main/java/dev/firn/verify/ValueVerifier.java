@@ -325,12 +325,7 @@ public final class ValueVerifier implements Verifier.Scope {
           ValueDifference difference =
               rows.describe(
                   examples.getOrDefault(load, List.of()), matching.files().compared().columns());
-          differences.put(
-              load.key().url(),
-              load.reading().isRecorded()
-                  ? difference
-                  : difference.and(
-                      ". The settings of its load were not recorded, so today's were used"));
+          differences.put(load.key().url(), difference.and(load.otherCause()));
         });
   }
 

@@ -70,6 +70,19 @@ class VerifyValuesIT extends LocalRun {
   }
 
   @Test
+  void whatWasRescuedIsRescuedAgainWhateverTheTableMayDoToday() {
+    String[] settings = {"on_error=rescue", "on_schema_change=hold"};
+    write("s/a.csv", "id,qty,blank\n1,2,\"\"\n");
+    sync(0, settings);
+    write("s/b.csv", "id,quantity\n1.5,2\n");
+    assertThat(sync(0, settings).get("notes").toString())
+        .containsOnlyOnce("quantity may be a new name for qty")
+        .doesNotContain("for you to drop");
+
+    verify("on_error=rescue", "on_schema_change=widen", "infer_types=false").expect(0);
+  }
+
+  @Test
   void nestedValuesAreComparedPartByPart() {
     write(
         "s/a.avro",

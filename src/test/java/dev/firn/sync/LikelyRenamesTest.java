@@ -19,6 +19,7 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LikelyRenamesTest extends UploadFixture {
 
@@ -26,16 +27,25 @@ class LikelyRenamesTest extends UploadFixture {
     List<SourceFile> files = new ArrayList<>();
     stream.stream.list(stream.source, files::add);
     files.sort(Comparator.comparing(SourceFile::url));
-    TargetSchema target = new TargetSchema(columns, HeaderMapping.NONE, stream.stream.settings().reading().values());
-    return InferencePass.run(stream.rows(), stream.stream, files.subList(from, to), target, new SyncListener() {});
+    TargetSchema target =
+        new TargetSchema(columns, HeaderMapping.NONE, stream.stream.settings().reading().values());
+    return InferencePass.run(
+        stream.rows(), stream.stream, files.subList(from, to), target, new SyncListener() {});
   }
 
   private BatchFindings inferSecondFile() {
-    return infer(Tables.schema(infer(List.of(), 0, 1).draft().changes(), stream.stream.settings().reading().values()).columns(), 1, 2);
+    return infer(
+        Tables.schema(
+                infer(List.of(), 0, 1).draft().changes(),
+                stream.stream.settings().reading().values())
+            .columns(),
+        1,
+        2);
   }
 
   private String suggestion(BatchFindings findings) {
-    return StringUtils.substringBetween(String.join("\n", findings.columnNotes(stream.stream, Optional.empty())), "rename: {", "}");
+    return StringUtils.substringBetween(
+        String.join("\n", findings.columnNotes(stream.stream, Optional.empty())), "rename: {", "}");
   }
 
   @ParameterizedTest
@@ -69,6 +79,16 @@ class LikelyRenamesTest extends UploadFixture {
 
     assertThat(suggestion(infer(List.of(), 0, 2))).as("in a first load").isEqualTo(expected);
     assertThat(suggestion(inferSecondFile())).as("in a later load").isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"columns: [id, qty, day]", "on_schema_change: hold, on_error: rescue"})
+  void aSimilarNameIsSuggestedEvenIfItGetsNoColumn(String settings) {
+    open(settings);
+    write("1.csv", "id,qty,day\n1,2,3\n");
+    write("2.csv", "id,quantity,shop\n1,2,3\n");
+
+    assertThat(suggestion(inferSecondFile())).isEqualTo("\"quantity\":\"qty\"");
   }
 
   @Test

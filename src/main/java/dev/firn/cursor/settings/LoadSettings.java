@@ -7,6 +7,7 @@ import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.ObservedConventions;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.ColumnNames;
+import dev.firn.schema.rules.ErrorPolicy;
 import dev.firn.schema.rules.UpsertSettings;
 import dev.firn.schema.rules.ValueRules;
 import java.util.HashMap;
@@ -34,6 +35,7 @@ import tools.jackson.jr.ob.JSON;
  * @param schema the table's schema, with its id
  * @param hiddenTypes the types of the columns that expressions read but the table did not store
  * @param frozen the columns that could not be widened, so that what did not fit them was rescued
+ * @param onSchemaChange decides what is rescued, because no column may be changed for it
  * @param history null unless the stream had {@code mode: history}
  */
 public record LoadSettings(
@@ -47,6 +49,8 @@ public record LoadSettings(
     ObservedConventions conventions,
     List<String> frozen,
     boolean olakeNames,
+    boolean inferTypes,
+    ErrorPolicy.OnSchemaChange onSchemaChange,
     @Nullable History history) {
   /** The columns by which {@code mode: history} put the versions in order. */
   public record History(List<String> key, List<String> orderBy) {}
@@ -73,6 +77,8 @@ public record LoadSettings(
             .filter(name -> rules.errorPolicy().rescues() && target.whyFrozen(name).isPresent())
             .toList(),
         target.rules().olakeNames(),
+        rules.inferTypes(),
+        rules.errorPolicy().onSchemaChange(),
         Optional.ofNullable(rules.projection().upsert())
             .filter(UpsertSettings::keepsHistory)
             .map(upsert -> new History(upsert.key(), upsert.orderBy()))
@@ -110,6 +116,8 @@ public record LoadSettings(
     parts.put("spellings", ColumnsJson.ofConventions(conventions));
     parts.put("frozen", frozen);
     parts.put("olake_names", olakeNames);
+    parts.put("infer_types", inferTypes);
+    parts.put("on_schema_change", onSchemaChange.name());
     if (history != null) {
       parts.put("history_key", history.key());
       parts.put("history_order_by", history.orderBy());
@@ -132,6 +140,9 @@ public record LoadSettings(
         ColumnsJson.parseConventions((String) part.apply("spellings")),
         (List<String>) part.apply("frozen"),
         (Boolean) part.apply("olake_names"),
+        (Boolean) parts.getOrDefault("infer_types", true),
+        ErrorPolicy.OnSchemaChange.valueOf(
+            (String) parts.getOrDefault("on_schema_change", "EVOLVE")),
         parts.containsKey("history_key")
             ? new History(
                 (List<String>) part.apply("history_key"),

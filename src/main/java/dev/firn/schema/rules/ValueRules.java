@@ -86,6 +86,20 @@ public record ValueRules(
         nesting);
   }
 
+  public ValueRules withInferTypes(boolean infers) {
+    return new ValueRules(
+        types,
+        infers,
+        timezone,
+        nullValues,
+        trim,
+        formats,
+        errorPolicy,
+        projection,
+        olakeNames,
+        nesting);
+  }
+
   public ValueRules withNesting(NestingRules other) {
     return new ValueRules(
         types,

@@ -197,6 +197,11 @@ final class BatchAttempt implements TableRowOperations.CommitHooks {
     stats.addCommitted(result());
     reporter.finished(SyncListener.Step.COMMIT);
     stats.notes(findings.draft().settingsWithoutColumn());
+    // A new column that is left out or rescued needs no change to the table, which would note it.
+    findings
+        .renameNote(
+            reporter.stream(), Optional.ofNullable(snapshot).map(id -> batch.stamp().time()))
+        .ifPresent(stats::note);
     entries.addAll(findings.entries(index, fingerprint));
     cursor.record(index, entries);
     if (snapshot != null) {

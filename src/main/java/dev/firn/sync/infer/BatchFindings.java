@@ -417,8 +417,12 @@ public final class BatchFindings {
    */
   public List<String> columnNotes(FileStream stream, Optional<Instant> loadingSince) {
     List<String> notes = new ArrayList<>(draft.notes());
-    renames.note(stream, held().keySet(), loadingSince).ifPresent(notes::add);
+    renameNote(stream, loadingSince).ifPresent(notes::add);
     return notes;
+  }
+
+  public Optional<String> renameNote(FileStream stream, Optional<Instant> loadingSince) {
+    return renames.note(stream, held().keySet(), loadingSince);
   }
 
   public long rows() {

@@ -7,6 +7,7 @@ import dev.firn.schema.TargetSchema;
 import dev.firn.schema.infer.ColumnFindings;
 import dev.firn.schema.infer.FileFindings;
 import dev.firn.schema.names.Header;
+import dev.firn.schema.rules.ColumnProjection;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.schema.rules.SuggestedSetting;
 import dev.firn.source.FileStream;
@@ -48,6 +49,10 @@ final class LikelyRenames {
     private final List<SourceFile> files = new ArrayList<>();
     private final Map<String, Type> types = new HashMap<>();
     private final Map<String, Long> values = new HashMap<>();
+
+    /** The new columns whose values are not looked at, because they get no column of the table. */
+    private final Set<String> untyped = new HashSet<>();
+
     private long rows;
     private boolean isSparse;
 
@@ -62,6 +67,7 @@ final class LikelyRenames {
   }
 
   private final TargetSchema target;
+  private final Set<String> namesSeen;
   private final Map<List<String>, Layout> layouts = new LinkedHashMap<>();
   private final Set<FileFindings> counted = Collections.newSetFromMap(new IdentityHashMap<>());
 
@@ -70,6 +76,7 @@ final class LikelyRenames {
 
   LikelyRenames(TargetSchema target) {
     this.target = target;
+    this.namesSeen = target.namesSeen();
   }
 
   /** Adds a file that has rows. Files are added in the order in which they load. */
@@ -80,7 +87,10 @@ final class LikelyRenames {
     for (List<ColumnFindings> part : read.findings().parts()) {
       List<ColumnFindings> columns =
           part.stream()
-              .filter(column -> !column.fromFolder() && target.isRead(column.name()))
+              .filter(
+                  column ->
+                      !column.fromFolder()
+                          && (target.isRead(column.name()) || isLeftOutUnseen(column.name())))
               .toList();
       Layout layout =
           layouts.computeIfAbsent(columns.stream().map(ColumnFindings::name).toList(), Layout::new);
@@ -88,12 +98,28 @@ final class LikelyRenames {
       layout.rows += read.rows() / read.findings().parts().size();
       layout.isSparse |= !Collections.disjoint(read.formats(), SPARSE_FORMATS);
       for (ColumnFindings column : columns) {
-        if (isNew && target.position(column.name()) < 0 && column.valueCount() > 0) {
+        if (getsNoColumn(column.name())) {
+          layout.untyped.add(column.name());
+        } else if (isNew && target.position(column.name()) < 0 && column.valueCount() > 0) {
           layout.types.putIfAbsent(column.name(), column.likelyType(target.rules()));
           layout.values.merge(column.name(), column.valueCount(), Long::sum);
         }
       }
     }
+  }
+
+  /** Returns whether a column is left out only because the columns setting does not know it. */
+  private boolean isLeftOutUnseen(String name) {
+    ColumnProjection projection = target.projection();
+    return !projection.isChosen(name)
+        && !projection.dropped().contains(name)
+        && !namesSeen.contains(name);
+  }
+
+  /** Returns whether a file loads although the table is given no column for this one. */
+  private boolean getsNoColumn(String name) {
+    return !target.isRead(name)
+        || (target.isForbiddenNewColumn(name) && target.rules().errorPolicy().rescues());
   }
 
   private Map<String, String> found() {
@@ -135,7 +161,9 @@ final class LikelyRenames {
             .collect(Collectors.toCollection(ArrayList::new));
     List<String> added =
         layout.names.stream()
-            .filter(name -> !seen.contains(name) && layout.fills(name) && mayBeRenamed(name))
+            .filter(name -> !seen.contains(name) && mayBeRenamed(name))
+            .filter(
+                name -> layout.fills(name) || (layout.untyped.contains(name) && !layout.isSparse))
             .toList();
     long shared = layout.names.stream().filter(seen::contains).count();
     Map<String, String> pairs = new LinkedHashMap<>();
@@ -212,9 +240,11 @@ final class LikelyRenames {
   private boolean mayBeOne(
       Layout layout, String name, String old, Map<String, Type> earlier, boolean isSimilar) {
     Type.TypeID before = family(Optional.ofNullable(earlier.get(old)).orElseThrow());
-    Type.TypeID now = family(Optional.ofNullable(layout.types.get(name)).orElseThrow());
+    Type now = layout.types.get(name);
     // A string column holds anything, which is no evidence by itself.
-    return (before == now || (isSimilar && before == Type.TypeID.STRING))
+    return (now == null
+            ? isSimilar
+            : before == family(now) || (isSimilar && before == Type.TypeID.STRING))
         && !SimilarNames.differOnlyInNumbers(name, old)
         && layouts.keySet().stream()
             .noneMatch(names -> names.contains(name) && names.contains(old));
@@ -274,7 +304,8 @@ final class LikelyRenames {
     List<String> renamed =
         loading.stream()
             .flatMap(layout -> layout.names.stream())
-            .filter(name -> found().containsKey(name) && !target.isForbiddenNewColumn(name))
+            .filter(name -> found().containsKey(name))
+            .filter(name -> getsNoColumn(name) || !target.isForbiddenNewColumn(name))
             .distinct()
             .toList();
     if (renamed.isEmpty()) {
@@ -299,7 +330,7 @@ final class LikelyRenames {
                     .orElse("")));
   }
 
-  private static String howToLoadAgain(FileStream stream, Instant since, List<String> renamed) {
+  private String howToLoadAgain(FileStream stream, Instant since, List<String> renamed) {
     StreamSettings settings = stream.settings();
     String name = Words.shellWord(stream.name());
     String how;
@@ -316,8 +347,12 @@ final class LikelyRenames {
           "run sync --stream %s --reload REGEX, with an expression that matches the files that have the new name"
               .formatted(name);
     }
-    return "Then, as those rows are already loaded, %s. That leaves %s empty, for you to drop"
-        .formatted(how, String.join(" and ", renamed));
+    List<String> added = renamed.stream().filter(column -> !getsNoColumn(column)).toList();
+    return "Then, if those rows are already loaded, "
+        + how
+        + (added.isEmpty()
+            ? ""
+            : ". That leaves %s empty, for you to drop".formatted(String.join(" and ", added)));
   }
 
   private String describe(List<String> renamed) {
@@ -327,9 +362,9 @@ final class LikelyRenames {
   }
 
   /** Returns the whole setting, since a second {@code rename} would replace the job's own. */
-  private SuggestedSetting setting(List<String> renamed) {
+  private SuggestedSetting setting(List<String> newNames) {
     Map<String, String> all = new TreeMap<>(target.projection().renames());
-    for (String name : renamed) {
+    for (String name : newNames) {
       String old = name;
       // A column may have been renamed twice, and renames do not follow each other.
       while (found().containsKey(old)) {

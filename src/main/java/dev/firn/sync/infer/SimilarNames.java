@@ -34,13 +34,15 @@ final class SimilarNames {
   }
 
   private static boolean isSameWord(String one, String other) {
+    if (one.charAt(0) != other.charAt(0)) {
+      return false;
+    }
     int longer = Math.max(one.length(), other.length());
     int shorter = Math.min(one.length(), other.length());
     boolean isAbbreviation =
         shorter >= SHORTEST_ABBREVIATION
             && new LongestCommonSubsequence().apply(one, other) == shorter;
-    return one.charAt(0) == other.charAt(0)
-        && (isAbbreviation
-            || new LevenshteinDistance(longer / LETTERS_PER_EDIT).apply(one, other) >= 0);
+    return isAbbreviation
+        || new LevenshteinDistance(longer / LETTERS_PER_EDIT).apply(one, other) >= 0;
   }
 }
