@@ -14,6 +14,7 @@ import dev.firn.schema.rules.ValueRules;
 import dev.firn.write.HistoryCheck;
 import dev.firn.write.TableRowOperations;
 import dev.firn.write.commit.PinnedTable;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -53,12 +54,29 @@ public record HistoryTableCheck(
     }
   }
 
+  /**
+   * Checks the history columns of every row. Returns null if a write is unfinished or was recorded
+   * after the watermark, because the cursor then does not say which tombstones the rows reflect.
+   */
+  TableRowOperations.@Nullable KeyViolations violations(Instant watermark) {
+    if (index
+        .files()
+        .urls()
+        .map(index.files()::of)
+        .anyMatch(file -> file.hasUnfinishedWrite() || file.changedAfter(watermark))) {
+      return null;
+    }
+    Tombstones tombstones = Tombstones.read(rows.deletedKeys(), pinned);
+    return rows.checkVersions(
+        pinned, target, tombstones.historyFor(index, List.of(), load -> false));
+  }
+
   private boolean hasForeignRows() {
     Optional<NestedField> isCurrent = target.tableColumn(HistoryColumns.IS_CURRENT);
     if (isCurrent.isEmpty() || lastHistoryLoad().filter(this::comparedOtherColumns).isPresent()) {
       return pinned.mayHaveRows(Expressions.alwaysTrue());
     }
-    return hasSuspectDataFile(isCurrent.get()) && rows.checkVersions(pinned, target).repeated() > 0;
+    return hasSuspectDataFile(isCurrent.get()) && rows.hasForeignVersions(pinned, target);
   }
 
   private Optional<LoadSettings> lastHistoryLoad() {

@@ -155,7 +155,7 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
         comparison.notCompared.size(),
         comparison.rows,
         comparison.differences,
-        checkKey(streams, pinned),
+        checkKey(streams, pinned, index, watermark),
         checkUnique(streams, pinned),
         comparison.notes(pinned),
         // Row counts do not reveal every effect of a rollback, such as a column that is now null.
@@ -178,7 +178,7 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
   }
 
   private TableRowOperations.@Nullable KeyViolations checkKey(
-      List<FileStream> streams, PinnedTable pinned) {
+      List<FileStream> streams, PinnedTable pinned, CursorIndex index, Instant watermark) {
     StreamSettings settings = streams.get(0).settings();
     if (settings.key().isEmpty()
         || streams.stream()
@@ -191,7 +191,7 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
           new TargetSchema(
               pinned.schema().columns(), HeaderMapping.NONE, settings.reading().values());
       if (settings.key().stream().allMatch(name -> target.tableColumn(name).isPresent())) {
-        return rows.checkVersions(pinned, target);
+        return new HistoryTableCheck(rows, pinned, index, target).violations(watermark);
       }
     }
     return checkColumns(pinned, settings, "key", settings.key());

@@ -28,7 +28,6 @@ public record ComparedColumns(List<NestedField> key, List<NestedField> orderBy) 
   }
 
   ComparedColumns thenBy(NestedField column) {
-    return new ComparedColumns(
-        key, Stream.concat(orderBy.stream(), Stream.of(column)).distinct().toList());
+    return new ComparedColumns(key, Stream.concat(orderBy.stream(), Stream.of(column)).toList());
   }
 }

@@ -1,13 +1,9 @@
 package dev.firn.write;
 
-import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.not;
 
 import dev.firn.read.BatchScan;
-import dev.firn.schema.HistoryColumns;
-import dev.firn.schema.MetadataColumns;
-import dev.firn.schema.TargetSchema;
 import dev.firn.write.VersionResolver.Kind;
 import dev.firn.write.commit.CommitGuard;
 import dev.firn.write.commit.PinnedTable;
@@ -53,18 +49,13 @@ final class HistoryWrite {
   private final SparkNamespace spark;
   private final PinnedTable pinned;
   private final CommitGuard guard;
-  private final TargetSchema target;
   private final UpsertHistory earlier;
   private final Set<String> replaced;
   private final Map<String, Set<Instant>> loads;
   private final PositionalColumns columns;
   private final StoredRows stored;
   private final RemovingWrite write;
-  private final ComparedColumns compared;
-
-  /** The columns of a tombstone. They end with the row's id, which orders the rows of one file. */
-  private final ComparedColumns ofTombstones;
-
+  private final VersionResolver resolver;
   private final UpsertResolver upsert;
 
   /** What a task has found among the resolved changes. */
@@ -81,38 +72,30 @@ final class HistoryWrite {
       SparkNamespace spark,
       PinnedTable pinned,
       CommitGuard guard,
-      TargetSchema target,
+      VersionResolver resolver,
       UpsertHistory earlier,
       Set<String> replaced,
       Map<String, Set<Instant>> loads) {
     this.spark = spark;
     this.pinned = pinned;
     this.guard = guard;
-    this.target = target;
     this.earlier = earlier;
     this.replaced = replaced;
     this.loads = loads;
     this.columns = new PositionalColumns(pinned);
     this.stored = new StoredRows(spark, pinned);
     this.write = new RemovingWrite(spark, pinned, guard);
-    ComparedColumns given =
-        UpsertResolver.columns(target, requireNonNull(target.projection().upsert()));
-    this.compared =
-        HistoryColumns.followFileTimes(target)
-            ? given.thenBy(target.tableColumn(HistoryColumns.VALID_FROM).orElseThrow())
-            : given;
-    this.ofTombstones = compared.thenBy(target.tableColumn(MetadataColumns.ID).orElseThrow());
-    this.upsert = new UpsertResolver(columns, compared, earlier.files(), Optional.empty());
+    this.resolver = resolver;
+    this.upsert = resolver.upsert();
   }
 
   WriteOutcome load(TableRowOperations.Batch batch, BatchScan scan) {
-    VersionResolver resolver = resolver(upsert.origins(batch));
     Dataset<Row> read = Kind.NEW.label(columns.toPositional(scan.rows()));
     if (batch.overwrite() || pinned.head() == null) {
-      return insert(new UpsertWrite(spark, pinned, batch, guard), resolver, read);
+      return insert(new UpsertWrite(spark, pinned, batch, guard), read);
     }
     try (CachedRows rows = new CachedRows(read)) {
-      return merge(RemovalMode.UPSERT, resolver, rows.rows());
+      return merge(RemovalMode.UPSERT, rows.rows());
     }
   }
 
@@ -121,16 +104,11 @@ final class HistoryWrite {
         spark
             .session()
             .createDataFrame(List.of(), SparkSchemaUtil.convert(pinned.schema()).asNullable());
-    return merge(
-        RemovalMode.SOURCE_FILES, resolver(List.of()), Kind.NEW.label(columns.toPositional(none)));
-  }
-
-  private VersionResolver resolver(List<FileOrder.Origin> batch) {
-    return new VersionResolver(target, columns, compared, upsert, earlier.files(), batch);
+    return merge(RemovalMode.SOURCE_FILES, Kind.NEW.label(columns.toPositional(none)));
   }
 
   /** Writes rows that no stored row or tombstone competes with. */
-  private WriteOutcome insert(UpsertWrite first, VersionResolver resolver, Dataset<Row> read) {
+  private WriteOutcome insert(UpsertWrite first, Dataset<Row> read) {
     LongAccumulator deletes = spark.session().sparkContext().longAccumulator();
     try (CachedRows changes = CachedRows.uncopied(resolver.resolve(read))) {
       guard.beforeSending(snapshot -> addTombstones(changes.rows(), deletes.sum(), snapshot));
@@ -138,14 +116,14 @@ final class HistoryWrite {
           functions
               .when(upsert.deletes(), not(UpsertWrite.countAndAccept(deletes)))
               .otherwise(col(VersionResolver.COUNTS));
-      return first.insert(withHistory(changes.rows().where(isVersion), resolver));
+      return first.insert(withHistory(changes.rows().where(isVersion)));
     }
   }
 
   private void addTombstones(Dataset<Row> changes, long count, long snapshot) {
     if (count > 0) {
       new DeletedKeysTable(spark)
-          .add(values(), ofTombstones, changes.where(isNewDelete()), count, snapshot);
+          .add(values(), resolver.ofTombstones(), changes.where(isNewDelete()), count, snapshot);
     }
   }
 
@@ -153,7 +131,7 @@ final class HistoryWrite {
     return Kind.NEW.matches().and(upsert.deletes());
   }
 
-  private WriteOutcome merge(RemovalMode mode, VersionResolver resolver, Dataset<Row> rows) {
+  private WriteOutcome merge(RemovalMode mode, Dataset<Row> rows) {
     // The tombstones are taken from these rows during the commit.
     List<CachedRows> cached = new ArrayList<>();
     try {
@@ -167,9 +145,9 @@ final class HistoryWrite {
             cached.add(keys);
             KeySearch search = search(keys, all);
             if (search.bytes() > 0) {
-              CachedRows changes = resolve(resolver, rows, keys.rows(), search);
+              CachedRows changes = resolve(rows, keys.rows(), search);
               cached.add(changes);
-              apply(resolver, changes, search.files(), plan);
+              apply(changes, search.files(), plan);
             }
             return plan;
           });
@@ -208,17 +186,16 @@ final class HistoryWrite {
     List<String> names = upsert.key();
     return KeySearch.run(
         keys,
-        KeyRanges.of(pinned.metadata(), compared.key(), names::indexOf, all),
+        KeyRanges.of(pinned.metadata(), resolver.compared().key(), names::indexOf, all),
         all,
-        KeySearch.strings(compared.key()).mapToInt(names::indexOf).toArray());
+        KeySearch.strings(resolver.compared().key()).mapToInt(names::indexOf).toArray());
   }
 
   /**
    * Returns the changes that need a write. They begin with the columns that {@link #findings}
    * reads. Of a stored row they have only the columns that are compared.
    */
-  private CachedRows resolve(
-      VersionResolver resolver, Dataset<Row> rows, Dataset<Row> keys, KeySearch search) {
+  private CachedRows resolve(Dataset<Row> rows, Dataset<Row> keys, KeySearch search) {
     Dataset<Row> wanted = keys.select(upsert.keyOfRow().as("key"));
     Dataset<Row> hinted =
         KeySearch.mayBroadcast(spark, search.bytes()) ? functions.broadcast(wanted) : wanted;
@@ -242,18 +219,16 @@ final class HistoryWrite {
                                   some.join(
                                       hinted, upsert.keyOfRow().equalTo(col("key")), "left_semi"))
                           .reduce(rows, (all, more) -> all.unionByName(more, true));
-                  return new CachedRows(needingWrite(resolver.resolve(changes), resolver));
+                  return new CachedRows(needingWrite(resolver.resolve(changes)));
                 }));
   }
 
-  private Dataset<Row> needingWrite(Dataset<Row> resolved, VersionResolver resolver) {
+  private Dataset<Row> needingWrite(Dataset<Row> resolved) {
     Column counts = col(VersionResolver.COUNTS);
-    Column isForeign = Kind.STORED.matches().and(resolver.isForeign());
+    Column isForeign =
+        Kind.STORED.matches().and(HistoryCheck.isForeign(resolver.target(), columns));
     return resolved
-        .where(
-            functions
-                .when(Kind.NEW.matches(), counts.or(upsert.deletes()))
-                .when(Kind.STORED.matches(), isForeign.or(not(counts.and(resolver.isUpToDate())))))
+        .where(Kind.NEW.matches().and(counts.or(upsert.deletes())).or(resolver.isOutOfDate()))
         .select(
             col(DATA_FILE).as("0"),
             col(POSITION).as("1"),
@@ -286,8 +261,7 @@ final class HistoryWrite {
     return new Findings(removed, rewritten, added, deletes, foreign);
   }
 
-  private void apply(
-      VersionResolver resolver, CachedRows changes, List<FileScanTask> files, RemovalPlan plan) {
+  private void apply(CachedRows changes, List<FileScanTask> files, RemovalPlan plan) {
     List<Findings> found = changes.summarise(HistoryWrite::findings);
     if (found.stream().anyMatch(some -> some.foreign() > 0)) {
       throw HistoryCheck.foreignRows(pinned);
@@ -298,17 +272,16 @@ final class HistoryWrite {
     Dataset<Row> counting = changes.rows().where(VersionResolver.COUNTS);
     if (found.stream().anyMatch(some -> some.added() > 0)) {
       Dataset<Row> added = counting.where(Kind.NEW.matches().and(not(upsert.deletes())));
-      write.add(columns.toRealNames(withHistory(added, resolver)));
+      write.add(columns.toRealNames(withHistory(added)));
     }
     RowSet rewritten = RowSet.union(found.stream().map(Findings::rewritten).toList());
     if (!rewritten.isEmpty()) {
-      rewrite(resolver, counting.where(Kind.STORED.matches()), rewritten, files);
+      rewrite(counting.where(Kind.STORED.matches()), rewritten, files);
     }
   }
 
   /** Writes stored rows again, with the history columns that their resolved changes give them. */
-  private void rewrite(
-      VersionResolver resolver, Dataset<Row> changes, RowSet rows, List<FileScanTask> searched) {
+  private void rewrite(Dataset<Row> changes, RowSet rows, List<FileScanTask> searched) {
     List<String> history = resolver.historyColumns();
     Dataset<Row> values =
         changes.select(
@@ -342,7 +315,7 @@ final class HistoryWrite {
   }
 
   /** Returns the table's columns of resolved changes, with the history columns filled. */
-  private Dataset<Row> withHistory(Dataset<Row> changes, VersionResolver resolver) {
+  private Dataset<Row> withHistory(Dataset<Row> changes) {
     List<Column> all = new ArrayList<>(columns.all().stream().map(functions::col).toList());
     for (String name : resolver.historyColumns()) {
       all.set(columns.position(name), resolver.value(name).as(columns.of(name)));
@@ -361,10 +334,11 @@ final class HistoryWrite {
 
   private <T> T withTombstones(
       List<DeletedKeys.Load> chosen, Function<Optional<Dataset<Row>>, T> action) {
-    return new DeletedKeysTable(spark).withTombstones(values(), chosen, ofTombstones, action);
+    return new DeletedKeysTable(spark)
+        .withTombstones(values(), chosen, resolver.ofTombstones(), action);
   }
 
   private TombstoneValues values() {
-    return new TombstoneValues(pinned, target.rules());
+    return new TombstoneValues(pinned, resolver.target().rules());
   }
 }

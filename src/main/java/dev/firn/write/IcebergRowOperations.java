@@ -123,8 +123,10 @@ public final class IcebergRowOperations implements TableRowOperations {
       PinnedTable pinned, Batch batch, BatchScan scan, CommitGuard guard, DataFileWriter chosen) {
     UpsertSettings upsert = batch.target().projection().upsert();
     if (upsert != null && upsert.keepsHistory()) {
+      VersionResolver resolver =
+          VersionResolver.of(pinned, batch.target(), batch.history().files()).with(batch);
       return new HistoryWrite(
-              spark, pinned, guard, batch.target(), batch.history(), batch.replaced(), Map.of())
+              spark, pinned, guard, resolver, batch.history(), batch.replaced(), Map.of())
           .load(batch, scan);
     }
     if (upsert != null) {
@@ -172,7 +174,8 @@ public final class IcebergRowOperations implements TableRowOperations {
       return WriteOutcome.COMMITTED;
     }
     CommitGuard guard = new CommitGuard(pinned, () -> true, announce);
-    return new HistoryWrite(spark, pinned, guard, target, history, files, loads).unload();
+    VersionResolver resolver = VersionResolver.of(pinned, target, history.files());
+    return new HistoryWrite(spark, pinned, guard, resolver, history, files, loads).unload();
   }
 
   @Override
@@ -229,8 +232,14 @@ public final class IcebergRowOperations implements TableRowOperations {
   }
 
   @Override
-  public KeyViolations checkVersions(PinnedTable pinned, TargetSchema target) {
-    return HistoryCheck.run(spark, pinned, target);
+  public KeyViolations checkVersions(
+      PinnedTable pinned, TargetSchema target, UpsertHistory history) {
+    return HistoryCheck.run(spark, pinned, target, history);
+  }
+
+  @Override
+  public boolean hasForeignVersions(PinnedTable pinned, TargetSchema target) {
+    return HistoryCheck.hasForeignRows(spark, pinned, target);
   }
 
   @Override

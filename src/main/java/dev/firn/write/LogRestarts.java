@@ -47,7 +47,7 @@ final class LogRestarts {
   }
 
   /** Returns when a change was made, as text that is empty if the position does not say. */
-  static Column made(Column position) {
+  private static Column made(Column position) {
     return part(position, TIME);
   }
 

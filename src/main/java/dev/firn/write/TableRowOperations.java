@@ -131,10 +131,13 @@ public interface TableRowOperations extends InferenceReader {
   KeyViolations checkKey(PinnedTable pinned, List<String> columns);
 
   /**
-   * Checks the table of a stream with {@code mode: history}. A key counts as repeated if its
-   * versions overlap or their history columns contradict them.
+   * Checks the table of a stream with {@code mode: history}. A key counts as repeated if the
+   * history columns of its rows are not those that its rows and tombstones give.
    */
-  KeyViolations checkVersions(PinnedTable pinned, TargetSchema target);
+  KeyViolations checkVersions(PinnedTable pinned, TargetSchema target, UpsertHistory history);
+
+  /** Returns whether a row was not written under {@code mode: history} with this order_by. */
+  boolean hasForeignVersions(PinnedTable pinned, TargetSchema target);
 
   /** Returns the tombstones that upserts leave for the keys that they delete. */
   DeletedKeys deletedKeys();

@@ -176,11 +176,11 @@ public final class Tables {
         throw Failure.userError(
             "The table %1$s has a column %2$s with values from files, but this stream's settings make firn fill a column of that name. Rename the table's column, and give the files' column the same name, as in rename: {%2$s: file%2$s}."
                 .formatted(table, needed.name()));
-      } else if (TypeNames.same(column.type(), needed.type())) {
-        continue;
-      } else if (isHistory && WideningRules.isPromotion(column.type(), needed.type())) {
-        missing.add(new ColumnChange.Widen(column.name(), column.type(), needed.type()));
-      } else {
+      } else if (!TypeNames.same(column.type(), needed.type())) {
+        if (isHistory && WideningRules.isPromotion(column.type(), needed.type())) {
+          missing.add(new ColumnChange.Widen(column.name(), column.type(), needed.type()));
+          continue;
+        }
         throw Failure.userError(
             "The table %s has a column %s of type %s, but firn needs that name for a metadata column of type %s. %s"
                 .formatted(

@@ -9,9 +9,12 @@ import dev.firn.feed.envelope.ChangeColumns;
 import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
+import dev.firn.write.commit.PinnedTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.Column;
@@ -42,16 +45,22 @@ record VersionResolver(
 
   /** The kinds of change, in the order in which they are looked at where they tie. */
   enum Kind {
-    NEW,
-    STORED,
-    TOMBSTONE;
+    NEW(0),
+    STORED(1),
+    TOMBSTONE(2);
+
+    private final int turn;
+
+    Kind(int turn) {
+      this.turn = turn;
+    }
 
     Dataset<Row> label(Dataset<Row> rows) {
-      return rows.withColumn(KIND, lit(ordinal()));
+      return rows.withColumn(KIND, lit(turn));
     }
 
     Column matches() {
-      return col(KIND).equalTo(ordinal());
+      return col(KIND).equalTo(turn);
     }
   }
 
@@ -62,6 +71,29 @@ record VersionResolver(
   private static final String PLACE = "place";
   private static final String NEXT = "next";
   private static final String IS_LAST = "is_last";
+
+  /** Returns the resolver for a table's stored rows and tombstones. */
+  static VersionResolver of(PinnedTable pinned, TargetSchema target, FileOrder files) {
+    PositionalColumns positional = new PositionalColumns(pinned);
+    ComparedColumns given =
+        UpsertResolver.columns(target, Objects.requireNonNull(target.projection().upsert()));
+    ComparedColumns compared =
+        HistoryColumns.followFileTimes(target)
+            ? given.thenBy(target.tableColumn(HistoryColumns.VALID_FROM).orElseThrow())
+            : given;
+    UpsertResolver upsert = new UpsertResolver(positional, compared, files, Optional.empty());
+    return new VersionResolver(target, positional, compared, upsert, files, List.of());
+  }
+
+  /** Returns the resolver that also takes the rows of a batch. */
+  VersionResolver with(TableRowOperations.Batch added) {
+    return new VersionResolver(target, positional, compared, upsert, files, upsert.origins(added));
+  }
+
+  /** Returns the columns of a tombstone. They end with the row's id, which orders a file's rows. */
+  ComparedColumns ofTombstones() {
+    return compared.thenBy(target.tableColumn(MetadataColumns.ID).orElseThrow());
+  }
 
   /** Returns the columns of a stored row that {@link #resolve} needs. */
   Stream<String> storedColumns() {
@@ -121,17 +153,13 @@ record VersionResolver(
     };
   }
 
-  /** Returns the condition that a resolved row has the right values in the history columns. */
-  Column isUpToDate() {
-    return historyColumns().stream()
-        .map(name -> positional.column(name).eqNullSafe(value(name)))
-        .reduce(Column::and)
-        .orElseThrow();
-  }
-
-  /** Returns the condition that a stored row was not written under the stream's order_by. */
-  Column isForeign() {
-    return HistoryCheck.isForeign(target, positional);
+  /** Returns the condition that a resolved row is a stored row that cannot stay as it is. */
+  Column isOutOfDate() {
+    Column isRight =
+        historyColumns().stream()
+            .map(name -> positional.column(name).eqNullSafe(value(name)))
+            .reduce(col(COUNTS), Column::and);
+    return Kind.STORED.matches().and(HistoryCheck.isForeign(target, positional).or(not(isRight)));
   }
 
   private Column start() {

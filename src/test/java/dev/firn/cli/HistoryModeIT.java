@@ -254,7 +254,7 @@ class HistoryModeIT extends LocalRun {
     assertThat(sync(2, "mode=upsert", "key=id", "--full-refresh").toString())
         .contains("DROP COLUMNS");
     assertThat(firn("unload", "--file=1.csv").expect(2).err()).contains("mode: history");
-    query("update s set _valid_to = 3 where v = 'a'");
+    query("update s set _valid_to = 1 where v = 'a'");
     firn("verify", "--set=defaults={mode: history, key: id, order_by: n}").expect(3);
 
     query("DELETE FROM s WHERE NOT _is_current");

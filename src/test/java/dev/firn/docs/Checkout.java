@@ -25,6 +25,10 @@ final class Checkout {
   private static final String SHOWN_FOLDER = "/home/me/firn";
 
   private static final Pattern ELAPSED_TIME = Pattern.compile("\\(\\d[\\d.]* (s|min)[^)]*\\)");
+
+  /** The width of a column of URLs depends on the temporary folder's name. */
+  private static final Pattern WIDE_PADDING = Pattern.compile("([- ])\\1{40,}");
+
   private static final Pattern SHELL_WORD = Pattern.compile("'([^']*)'|\"([^\"]*)\"|\\S+");
   private static final String SHOW_EXIT_CODE = "echo $?";
 
@@ -50,7 +54,7 @@ final class Checkout {
         saveJob(block);
       } else if (block.isTranscript()) {
         String actual = replay(block.body());
-        if (!withoutTimes(actual).equals(withoutTimes(block.body()))) {
+        if (!comparable(actual).equals(comparable(block.body()))) {
           assertThat(Boolean.getBoolean("docs.update"))
               .withFailMessage(
                   "%s shows:%n%s%nA real run prints:%n%s%nTo accept that, pass -Ddocs.update=true.",
@@ -118,7 +122,7 @@ final class Checkout {
     return Programs.run(new ProcessBuilder("sh", "-c", command).directory(folder.toFile()));
   }
 
-  private static String withoutTimes(String output) {
-    return ELAPSED_TIME.matcher(output).replaceAll("");
+  private static String comparable(String output) {
+    return WIDE_PADDING.matcher(ELAPSED_TIME.matcher(output).replaceAll("")).replaceAll("$1");
   }
 }

@@ -21,6 +21,7 @@ import dev.firn.sync.state.SyncOptions;
 import dev.firn.testing.Programs;
 import dev.firn.write.MemoryRows;
 import dev.firn.write.MemoryUpserts;
+import dev.firn.write.StoredRow;
 import dev.firn.write.spark.SparkNamespace;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,7 +41,7 @@ final class MemoryStream implements AutoCloseable {
   final Path folder;
   Source source;
   FileStream stream;
-  final Map<String, List<MemoryRows.StoredRow>> dataFiles = new ConcurrentHashMap<>();
+  final Map<String, List<StoredRow>> dataFiles = new ConcurrentHashMap<>();
   final MemoryUpserts upserts = new MemoryUpserts();
   final CatalogNamespace namespace =
       CatalogNamespace.open(

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.firn.source.spi.SourceFile;
 import dev.firn.write.MemoryRows.Row;
-import dev.firn.write.MemoryRows.StoredRow;
 import dev.firn.write.MemoryUpserts;
 import dev.firn.write.MemoryUpserts.Commit;
+import dev.firn.write.StoredRow;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

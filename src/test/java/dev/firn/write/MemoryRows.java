@@ -38,7 +38,6 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.RewriteFiles;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -71,29 +70,6 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
   /** A row as a reader sees it. Its amount is null if the table's column has no value for it. */
   public record Row(
       long k, long n, Double amount, boolean deletes, String file, String version, Instant batch) {}
-
-  /**
-   * A row in a data file. As in Iceberg, its amount belongs to the field ids that it was written
-   * under, so a column that was swapped in without being filled reads as null.
-   */
-  public record StoredRow(Row row, Set<Integer> amountFields, long end) {
-    /** The end of a version that is current, and of any row outside mode: history. */
-    public static final long CURRENT = Long.MAX_VALUE;
-
-    StoredRow(Row row, Set<Integer> amountFields) {
-      this(row, amountFields, CURRENT);
-    }
-
-    Row read(Schema schema) {
-      return amountFields.contains(amountField(schema))
-          ? row
-          : new Row(row.k, row.n, null, row.deletes, row.file, row.version, row.batch);
-    }
-  }
-
-  private static int amountField(Schema schema) {
-    return schema.findField("amount").fieldId();
-  }
 
   private final Map<String, List<StoredRow>> dataFiles;
   private final MemoryUpserts upserts;
@@ -162,7 +138,7 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
                                         file.url(),
                                         file.version(),
                                         batch.stamp().time()),
-                                    Set.of(amountField(pinned.schema()))))))
+                                    Set.of(StoredRow.amountField(pinned.schema()))))))
             .toList();
     boolean upsert = target.projection().upsert() != null;
     boolean appends = !upsert && !batch.overwrite() && batch.replaced().isEmpty();
@@ -189,7 +165,9 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
     List<StoredRow> rivals = new ArrayList<>(stored);
     added.stream()
         .filter(
-            one -> tombstones.stream().noneMatch(gone -> gone.k == one.row.k && gone.n > one.row.n))
+            one ->
+                tombstones.stream()
+                    .noneMatch(gone -> gone.k == one.row().k && gone.n > one.row().n))
         .forEach(rivals::add);
     List<StoredRow> after =
         HistoryColumns.areKept(batch.target().projection())
@@ -440,8 +418,14 @@ public final class MemoryRows implements TableRowOperations, ColumnRewriter {
   }
 
   @Override
-  public KeyViolations checkVersions(PinnedTable pinned, TargetSchema target) {
-    return MemoryVersions.check(stored(pinned.table()));
+  public KeyViolations checkVersions(
+      PinnedTable pinned, TargetSchema target, UpsertHistory history) {
+    return MemoryVersions.check(stored(pinned.table()), tombstones(history));
+  }
+
+  @Override
+  public boolean hasForeignVersions(PinnedTable pinned, TargetSchema target) {
+    return false;
   }
 
   public List<Row> rows(Table table) {

@@ -1,7 +1,6 @@
 package dev.firn.write;
 
 import dev.firn.write.MemoryRows.Row;
-import dev.firn.write.MemoryRows.StoredRow;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -58,11 +57,11 @@ final class MemoryVersions {
             .orElse(StoredRow.CURRENT));
   }
 
-  /** Counts the versions in whose period another version of their key starts. */
-  static TableRowOperations.KeyViolations check(List<StoredRow> rows) {
-    List<Row> all = rows.stream().map(StoredRow::row).toList();
+  /** Counts the versions that do not end at the next change of their key. */
+  static TableRowOperations.KeyViolations check(List<StoredRow> rows, List<Row> tombstones) {
+    List<Row> all = Stream.concat(rows.stream().map(StoredRow::row), tombstones.stream()).toList();
     return new TableRowOperations.KeyViolations(
-        rows.stream().filter(stored -> withEnd(stored, all).end() < stored.end()).count(),
+        rows.stream().filter(stored -> withEnd(stored, all).end() != stored.end()).count(),
         0,
         Optional.empty());
   }
