@@ -42,7 +42,7 @@ class UpgradeIT {
                         entry("files_loaded", 0),
                         entry("files_newly_held", 0),
                         entry("files_held", stream.get("stream").equals("held") ? 2 : 0)));
-    firn("verify").expect(0);
+    firn("verify", "--values").expect(0);
   }
 
   private static Programs.Output firn(String command, String... arguments) {

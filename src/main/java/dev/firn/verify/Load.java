@@ -21,7 +21,7 @@ record Load(Key key, SourceFile file, Reading reading) {
     }
     return file.url().equals(key.url())
         ? ""
-        : ". The file has since been moved, which changes what is computed from its URL or time";
+        : ". The file has since been moved, which changes what is computed from its URL";
   }
 
   /** Returns whether each row would get the position that it has in {@code _olake_id} again. */

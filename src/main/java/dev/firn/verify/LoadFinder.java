@@ -1,6 +1,10 @@
 package dev.firn.verify;
 
+import static java.util.Comparator.comparing;
+
 import dev.firn.cursor.CursorIndex;
+import dev.firn.cursor.CursorTable;
+import dev.firn.cursor.Entry;
 import dev.firn.cursor.settings.LoadSettings;
 import dev.firn.delivery.GroupedStream;
 import dev.firn.job.DeliverySettings;
@@ -24,6 +28,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -46,6 +51,9 @@ final class LoadFinder {
   private final NavigableMap<Long, Integer> schemaIds = new TreeMap<>();
 
   private final Map<List<Object>, Reading> readings = new HashMap<>();
+
+  /** The last load of each version of a listed file, by its URL and version, if that is needed. */
+  private final Map<List<String>, Entry.Loaded> lastLoads = new HashMap<>();
 
   LoadFinder(
       Source source,
@@ -86,6 +94,27 @@ final class LoadFinder {
     }
   }
 
+  /**
+   * Looks up the files' modification times at their loads, if a value may depend on them. A file
+   * that is uploaded again keeps its version, but not its time.
+   */
+  void recallTimes(CursorTable cursor) {
+    if (streams.stream()
+        .map(stream -> stream.settings().reading().values().projection())
+        .anyMatch(projection -> projection.hasExpressions() || projection.jsonColumn() != null)) {
+      cursor.forEachOf(
+          index.table(),
+          entry -> {
+            if (entry instanceof Entry.Loaded load && listed.containsKey(load.url())) {
+              lastLoads.merge(
+                  List.of(load.url(), load.version()),
+                  load,
+                  BinaryOperator.maxBy(comparing(Entry.Loaded::batch)));
+            }
+          });
+    }
+  }
+
   /** Returns the load, or empty if the source no longer has that version of its file. */
   Optional<Load> find(Load.Key key) {
     return Optional.ofNullable(listed.get(key.url()))
@@ -94,7 +123,24 @@ final class LoadFinder {
                 found.file().url().equals(key.url())
                     ? found.file().version().equals(key.version())
                     : isCopy(found.file(), key))
-        .map(found -> new Load(key, found.file(), readingOf(found.stream(), key.batch())));
+        .map(
+            found ->
+                new Load(key, asLoaded(found.file(), key), readingOf(found.stream(), key.batch())));
+  }
+
+  private SourceFile asLoaded(SourceFile file, Load.Key key) {
+    return Optional.ofNullable(lastLoads.get(List.of(key.url(), key.version())))
+        .map(Entry.Loaded::modified)
+        .map(
+            time ->
+                new SourceFile(
+                    file.url(),
+                    file.version(),
+                    file.size(),
+                    time,
+                    file.declared(),
+                    file.delivery()))
+        .orElse(file);
   }
 
   /** Returns whether a file was adopted, in this version, as the copy of a load's file. */

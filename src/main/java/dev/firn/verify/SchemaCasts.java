@@ -11,7 +11,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
@@ -76,7 +75,7 @@ final class SchemaCasts {
     if (to == null) {
       return Stream.of(functions.when(values.isNotNull(), path));
     }
-    if (TypeUtil.getProjectedIds(to.type()).containsAll(TypeUtil.getProjectedIds(from.type()))) {
+    if (!from.type().isNestedType() || from.type().equals(to.type())) {
       return Stream.empty();
     }
     Type.NestedType now = to.type().asNestedType();

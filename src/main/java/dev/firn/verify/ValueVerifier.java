@@ -286,6 +286,7 @@ public final class ValueVerifier implements Verifier.Scope {
     keys.sort(comparing(Load.Key::batch).thenComparing(Load.Key::url));
     LoadFinder finder = new LoadFinder(context.source(), streams, pinned, index, spark::session);
     finder.list(keys.stream().map(Load.Key::url).collect(toSet()), context.manifests());
+    finder.recallTimes(context.verifier().cursor());
     List<Load> loads =
         new ComparableLoads(finder, values, options.currentSettings()).among(keys, notCompared);
     RowMatching matching =

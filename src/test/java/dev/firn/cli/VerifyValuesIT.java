@@ -9,9 +9,12 @@ import dev.firn.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
 
@@ -80,6 +83,30 @@ class VerifyValuesIT extends LocalRun {
         .doesNotContain("for you to drop");
 
     verify("on_error=rescue", "on_schema_change=widen", "infer_types=false").expect(0);
+  }
+
+  @Test
+  void aCopyIsReadWithTheTimeOfTheFileThatWasLoaded() throws IOException {
+    String[] settings = {
+      "computed.sent=_last_modified_time", "types.doc=variant", "table_properties.format-version=3"
+    };
+    Path file = write("s/a.jsonl", "{\"doc\": {\"a\": [1]}}\n");
+    Files.setLastModifiedTime(file, FileTime.fromMillis(86_400_000));
+    sync(0, settings);
+    Files.writeString(
+        Files.createDirectories(folder.resolve("copy/s")).resolve("a.jsonl"),
+        Files.readString(file));
+    String[] copy = {
+      "--source=copy",
+      "--warehouse=the warehouse",
+      "--set=defaults." + settings[0],
+      "--set=defaults." + settings[1]
+    };
+    InProcess.firn(folder, Map.of(), ArrayUtils.addAll(new String[] {"sync", "--adopt"}, copy))
+        .expect(0);
+
+    InProcess.firn(folder, Map.of(), ArrayUtils.addAll(new String[] {"verify", "--values"}, copy))
+        .expect(0);
   }
 
   @Test
