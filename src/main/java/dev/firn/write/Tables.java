@@ -26,11 +26,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
@@ -266,11 +268,34 @@ public final class Tables {
           update.moveBefore(add.name(), firstMetadataColumn.get());
         }
       } else {
-        NestedField wider =
-            TypeMerging.schema(Map.of(change.name(), change.type())).columns().get(0);
-        // unionByNameWith would make a required column optional if the wider field were optional.
-        boolean required = pinned.schema().asStruct().field(change.name()).isRequired();
-        update.unionByNameWith(new Schema(required ? wider.asRequired() : wider));
+        NestedField column = pinned.schema().asStruct().field(change.name());
+        // Promoting gives the fields the letter case that they have in the table.
+        widen(update, pinned.schema(), column, TypeMerging.promote(column.type(), change.type()));
+      }
+    }
+  }
+
+  /** Promotes a column or a field, and adds the fields that only the wider type has. */
+  private static void widen(UpdateSchema update, Schema schema, NestedField field, Type wider) {
+    String path = schema.findColumnName(field.fieldId());
+    if (wider.isPrimitiveType() && !wider.equals(field.type())) {
+      update.updateColumn(path, wider.asPrimitiveType());
+    } else if (wider.isNestedType()) {
+      for (NestedField part : wider.asNestedType().fields()) {
+        NestedField present =
+            Types.StructType.of(field.type().asNestedType().fields()).field(part.name());
+        if (present != null) {
+          widen(update, schema, present, part.type());
+        } else {
+          // Iceberg also knows l.element.element.y as l.element.y, and would refuse y as a
+          // duplicate
+          // there. It takes the list's or the map's own name for the same parent.
+          boolean shadowed = schema.findField(path + "." + part.name()) != null;
+          update.addColumn(
+              shadowed ? StringUtils.substringBeforeLast(path, ".") : path,
+              part.name(),
+              part.type());
+        }
       }
     }
   }

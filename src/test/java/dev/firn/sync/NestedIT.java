@@ -54,6 +54,28 @@ class NestedIT extends ExactlyOnce {
   }
 
   @Test
+  void aListsItemsMayHaveAFieldCalledElement() {
+    upload("{'id':1,'l':[{'x':1,'element':{'y':2}}]}");
+    shop.sync(STRUCT);
+    upload("{'id':2,'l':[{'y':3,'element':{'x':4}}]}");
+    shop.sync(STRUCT);
+
+    assertThat(rows("l"))
+        .containsExactly("{'l':[{'x':1,'element':{'y':2}}]}", "{'l':[{'element':{'x':4},'y':3}]}");
+  }
+
+  @Test
+  void anEmptyListThatMayNotBeRewrittenNamesTheLimit() {
+    upload("{'id':1,'l':[]}");
+    shop.sync(STRUCT);
+    upload("{'id':2,'l':[1]}");
+
+    assertThat(shop.sync(STRUCT, "defaults.max_rewrite_size=1").held().values())
+        .singleElement()
+        .satisfies(hold -> assertThat(hold.reason()).contains("field l[]", "max_rewrite_size"));
+  }
+
+  @Test
   void anUpsertAndItsExpressionsFollowTheFields() {
     String[] settings = {
       STRUCT,
@@ -103,7 +125,7 @@ class NestedIT extends ExactlyOnce {
     shop.sync("defaults.types.v=struct<b: int>");
     upload("{'id':2,'v':{'a':'x','b':2}}");
     shop.sync("defaults.types.v=struct<a: string, b: long>");
-    shop.firn("retype --stream orders --column v --to struct<c:date,a:string,b:long>").expect(0);
+    shop.firn("retype --stream orders --column v --to struct<c:date,A:string,b:long>").expect(0);
 
     assertThat(shop.columns()).contains("v struct<b: long, a: string, c: date>");
     assertThat(rows("v")).containsExactly("{'v':{'b':1}}", "{'v':{'b':2,'a':'x'}}");

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 
 import dev.firn.schema.TargetSchema;
+import dev.firn.schema.nested.EmptyTypes;
 import dev.firn.schema.rules.Convention;
 import dev.firn.schema.rules.ErrorPolicy.OnSchemaChange;
 import dev.firn.schema.rules.HoldReason;
@@ -118,9 +119,12 @@ record MismatchAdvice(RejectedValue rejected, TargetSchema target) {
   }
 
   private boolean widerTypeMayFit() {
-    return rejected.type() != null
-        && WideningRules.mayWidenFor(
-            rejected.type(), rejected.kind(), target.wideningRules(rejected.column()));
+    Type type = rejected.type();
+    ValueRules rules = target.wideningRules(rejected.column());
+    if (type != null && rejected.isInField() && type.equals(EmptyTypes.ELEMENT)) {
+      return rules.errorPolicy().onSchemaChange() != OnSchemaChange.HOLD;
+    }
+    return type != null && WideningRules.mayWidenFor(type, rejected.kind(), rules);
   }
 
   private boolean mayBecomeText() {
