@@ -217,6 +217,7 @@ class HistoryModeIT extends LocalRun {
             "3|ten|20|20|false");
     firn("unload", "--file=day11", "--set=defaults={mode: history, key: id}").expect(0);
     assertThat(query("select v from s where id = 3 and _is_current")).containsExactly("ten");
+    firn("verify", "--set=defaults={mode: history, key: id}").expect(0);
   }
 
   @Test
