@@ -3,6 +3,7 @@ package dev.firn.sync;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.firn.testing.ParquetFiles;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -51,6 +52,21 @@ class NestedIT extends ExactlyOnce {
         .containsExactly(
             "{'v':{'1':1,'_1__2':'a','a-b':2,'sıra':3},'s':3}",
             "{'v':{'_1__2':'b','a_x2Db__2':4,'sira__2':5}}");
+  }
+
+  @Test
+  void aTypedFilesFieldThatParquetWouldConfuseWithTheTablesHoldsItsFile() {
+    for (String field : List.of("1", "_1")) {
+      shop.put(
+          "orders/a" + field + ".parquet",
+          ParquetFiles.of(
+              "required int32 id; optional group v { optional int32 %s; }".formatted(field),
+              1,
+              (row, i) -> row.append("id", 1).addGroup("v").append(field, 7)));
+    }
+
+    assertThat(shop.firn("sync").expect(3).toString()).contains("a_1.parquet", "v._1");
+    assertThat(rows("v")).containsExactly("{'v':{'1':7}}");
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.firn.schema.TargetSchema;
 import dev.firn.schema.names.ColumnNames;
 import dev.firn.schema.names.Header;
 import dev.firn.schema.profile.ColumnProfile;
+import dev.firn.schema.profile.Outliers;
 import dev.firn.schema.profile.TypeNotes;
 import dev.firn.schema.rules.ColumnProjection;
 import dev.firn.schema.rules.Convention;
@@ -215,8 +216,7 @@ public final class SchemaPlanner {
           if (target.column(name).isEmpty()
               && !target.rules().types().containsKey(name)
               && inferred(name, profile, conventionsOf).typeId() == Type.TypeID.STRING) {
-            profile
-                .typeWithoutOutliers(target.rules(), conventionsOf.apply(name))
+            Outliers.typeWithout(profile, target.rules(), conventionsOf.apply(name))
                 .ifPresent(type -> types.put(name, type));
           }
         });
@@ -349,7 +349,7 @@ public final class SchemaPlanner {
     Set<Convention> columnConventions = conventionsOf.apply(name);
     Type type = profile.type(target.rules(), columnConventions);
     return type.typeId() == Type.TypeID.STRING && target.isInOrderBy(name)
-        ? profile.typeWithoutOutliers(target.rules(), columnConventions).orElse(type)
+        ? Outliers.typeWithout(profile, target.rules(), columnConventions).orElse(type)
         : type;
   }
 

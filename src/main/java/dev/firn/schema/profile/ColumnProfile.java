@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.iceberg.types.Type;
@@ -55,7 +54,7 @@ public final class ColumnProfile implements Serializable {
    * For each convention (a date order or a decimal mark), the profile that the ambiguous values
    * would have under that convention.
    */
-  private final Map<Convention, ColumnProfile> readings = new HashMap<>(0);
+  final Map<Convention, ColumnProfile> readings = new HashMap<>(0);
 
   private final Set<Convention> proved = new HashSet<>(0);
   private boolean lacksProof;
@@ -63,7 +62,7 @@ public final class ColumnProfile implements Serializable {
   private long digitsAsDates;
 
   /** The types that files such as Parquet declared for the column. */
-  private final List<Type> declared = new ArrayList<>(0);
+  final List<Type> declared = new ArrayList<>(0);
 
   private boolean hasNestedBigWhole;
   private boolean hasValueFromText;
@@ -348,50 +347,10 @@ public final class ColumnProfile implements Serializable {
   }
 
   /**
-   * Returns the type that the column would have if only its numbers, or only its dates, were
-   * considered. For example, the result is long for the values 9, 10 and "unknown". Returns empty
-   * unless the numbers or dates are at least half of the values, or a file declares such a type.
-   */
-  public Optional<Type> typeWithoutOutliers(ValueRules rules, Set<Convention> conventions) {
-    if (!rules.inferTypes() || sortsAsText()) {
-      return Optional.empty();
-    }
-    ColumnProfile values = resolveAmbiguous(conventions);
-    long all = values.count(kind -> kind != ValueKind.BLANK);
-    boolean ambiguousDates =
-        firstAmbiguous != null
-            && firstAmbiguous.ambiguity() != null
-            && firstAmbiguous.ambiguity().isAboutDates();
-    long ambiguousValues = values.count(ValueKind.AMBIGUOUS);
-    long dateTimes = values.count(ValueKind::isDateTime) + (ambiguousDates ? ambiguousValues : 0);
-    long numbers = values.count(ValueKind::isNumber) + (ambiguousDates ? 0 : ambiguousValues);
-    // The type must hold the ambiguous values, whichever convention the user later sets.
-    readings.values().forEach(values::addAll);
-    long typed = Math.max(dateTimes, numbers);
-    boolean isDeclared =
-        declared.stream()
-            .anyMatch(type -> TypeMerging.isNumber(type) || TypeMerging.isDateTime(type));
-    boolean enough = isDeclared || 2 * typed >= all;
-    if (typed == 0 || !enough || (!values.hasUnambiguousValue && firstCodeLike != null)) {
-      return Optional.empty();
-    }
-    TypeCandidates candidates = values.candidates(rules);
-    if (numbers > dateTimes) {
-      return Optional.of(candidates.without(kind -> !kind.isNumber()).type());
-    }
-    boolean zoned = 2 * values.count(ValueKind.ZONED_TIMESTAMP) > dateTimes;
-    return Optional.of(
-        candidates
-            .without(kind -> !kind.isDateTime() || zoned != (kind == ValueKind.ZONED_TIMESTAMP))
-            .with(zoned ? ValueKind.ZONED_TIMESTAMP : ValueKind.DATE)
-            .type());
-  }
-
-  /**
    * Returns whether the values are zero-padded or hexadecimal numbers of one length, which sort
    * correctly as text.
    */
-  private boolean sortsAsText() {
+  boolean sortsAsText() {
     return declared.isEmpty()
         && shortest == longest
         && (texts.areHexadecimal() || count(ValueKind.CODE) > 0);

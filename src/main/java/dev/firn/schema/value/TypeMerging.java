@@ -294,9 +294,15 @@ public final class TypeMerging {
     if (one.isStructType() && other.isStructType()) {
       Map<String, Type> fields = new LinkedHashMap<>();
       one.asStructType().fields().forEach(field -> fields.put(field.name(), field.type()));
+      Set<String> inParquet = new HashSet<>();
+      fields.keySet().forEach(name -> inParquet.add(nameInParquet(name)));
       int[] positions = positions(other.asStructType(), one.asStructType());
       for (int i = 0; i < positions.length; i++) {
         NestedField field = other.asStructType().fields().get(i);
+        if (positions[i] < 0 && !inParquet.add(nameInParquet(field.name()))) {
+          // Without a place in the struct, the field's first value holds its file.
+          continue;
+        }
         String name =
             positions[i] < 0 ? field.name() : one.asStructType().fields().get(positions[i]).name();
         fields.merge(name, field.type(), (a, b) -> merge(a, b, mergeMapKeys, leaves));
