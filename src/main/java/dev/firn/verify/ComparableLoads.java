@@ -125,18 +125,16 @@ record ComparableLoads(LoadFinder finder, StoredValues table, boolean currentSet
               ? Obstacle.toSome(why)
               : new Obstacle(why, false));
     }
+    SchemaCasts casts = finder.castsOf(reading);
     return fromFiles(reading.schema())
-        .flatMap(column -> whyNotCompared(column, reading.schema(), target).stream())
+        .flatMap(column -> whyNotCompared(column, reading.schema(), casts).stream())
         .reduce((one, other) -> one + ", and " + other)
         .map(Obstacle::toSome);
   }
 
   /** Follows a column from the schema of a load to today's. */
-  private Optional<String> whyNotCompared(NestedField column, Schema then, TargetSchema target) {
-    NestedField now =
-        new SchemaCasts(then, table.pinned().metadata(), target.rules())
-            .convert(column, functions.lit(null))
-            .column();
+  private Optional<String> whyNotCompared(NestedField column, Schema then, SchemaCasts casts) {
+    NestedField now = casts.convert(column, functions.lit(null)).column();
     if (now == null) {
       return Optional.empty(); // A row that has a value in a dropped column differs.
     }

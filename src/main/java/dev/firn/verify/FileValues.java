@@ -11,7 +11,6 @@ import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.rules.HoldReason;
 import dev.firn.source.spi.SourceFile;
-import dev.firn.write.commit.PinnedTable;
 import dev.firn.write.spark.SparkNamespace;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +27,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 
 /** Reads the files' side of the comparison: each load's file again, as it was read for the load. */
-record FileValues(BatchReader reader, PinnedTable pinned, ComparedRows compared) {
+record FileValues(BatchReader reader, LoadFinder finder, ComparedRows compared) {
   /** The columns that say which loads a row belongs to. {@link #keyOf} gives a load's values. */
   static final List<String> KEY = List.of("reading", "file");
 
@@ -101,7 +100,7 @@ record FileValues(BatchReader reader, PinnedTable pinned, ComparedRows compared)
             names.contains(name) || target.isMetadata(name)
                 ? functions.col(SparkNamespace.quote(name))
                 : functions.lit(null);
-    SchemaCasts casts = new SchemaCasts(reading.schema(), pinned.metadata(), target.rules());
+    SchemaCasts casts = finder.castsOf(reading);
     Map<NestedField, Column> values = new HashMap<>();
     List<Column> dropped = new ArrayList<>();
     for (NestedField column : reading.schema().columns()) {

@@ -50,6 +50,7 @@ final class LoadFinder {
   /** The schema id of each of the table's snapshots, by the snapshot's time in milliseconds. */
   private final NavigableMap<Long, Integer> schemaIds = new TreeMap<>();
 
+  private final NavigableMap<Integer, Schema> schemas = new TreeMap<>();
   private final Map<List<Object>, Reading> readings = new HashMap<>();
 
   /** The last load of each version of a listed file, by its URL and version, if that is needed. */
@@ -70,6 +71,19 @@ final class LoadFinder {
         .filter(snapshot -> snapshot.schemaId() != null)
         .forEach(
             snapshot -> schemaIds.putIfAbsent(snapshot.timestampMillis(), snapshot.schemaId()));
+    // A table can forget its schemas when its snapshots expire.
+    index
+        .settings()
+        .all()
+        .map(json -> LoadSettings.parse(json).schema())
+        .forEach(schema -> schemas.put(schema.schemaId(), schema));
+    schemas.putAll(pinned.metadata().schemasById());
+  }
+
+  /** Returns the conversions from the schema of some loads to the table's current one. */
+  SchemaCasts castsOf(Reading reading) {
+    return new SchemaCasts(
+        reading.schema(), schemas, pinned.schema(), reading.target(false).rules());
   }
 
   /** Lists the streams, and keeps the files whose rows have one of these URLs. */
@@ -177,7 +191,7 @@ final class LoadFinder {
   /** Returns the schema of the first snapshot from a batch's time on, or else the current one. */
   private Schema schemaOf(Instant batch) {
     return Optional.ofNullable(schemaIds.ceilingEntry(batch.toEpochMilli()))
-        .map(snapshot -> pinned.metadata().schemasById().get(snapshot.getValue()))
+        .map(snapshot -> schemas.get(snapshot.getValue()))
         .orElse(pinned.schema());
   }
 

@@ -1,14 +1,12 @@
 package dev.firn.verify;
 
-import static java.util.Comparator.comparing;
-
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.write.spark.ColumnCast;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
@@ -35,13 +33,16 @@ final class SchemaCasts {
   private final List<Schema> later;
   private final ValueRules rules;
 
-  SchemaCasts(Schema earlier, TableMetadata table, ValueRules rules) {
+  /**
+   * Prepares the conversions from one schema.
+   *
+   * @param known the schemas that the table has had, by id
+   */
+  SchemaCasts(
+      Schema earlier, NavigableMap<Integer, Schema> known, Schema current, ValueRules rules) {
     this.later =
         Stream.concat(
-                table.schemas().stream()
-                    .filter(schema -> schema.schemaId() > earlier.schemaId())
-                    .sorted(comparing(Schema::schemaId)),
-                Stream.of(table.schema()))
+                known.tailMap(earlier.schemaId(), false).values().stream(), Stream.of(current))
             .toList();
     this.rules = rules;
   }

@@ -291,7 +291,7 @@ public final class ValueVerifier implements Verifier.Scope {
         new ComparableLoads(finder, values, options.currentSettings()).among(keys, notCompared);
     RowMatching matching =
         new RowMatching(
-            values, new FileValues(context.reader(), pinned, values.compared()), isUpsert);
+            values, new FileValues(context.reader(), finder, values.compared()), isUpsert);
     int most =
         streams.stream().mapToInt(stream -> stream.settings().maxBatchFiles()).max().orElseThrow();
     for (int from = 0; from < loads.size(); from += most) {

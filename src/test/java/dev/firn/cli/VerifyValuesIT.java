@@ -110,6 +110,18 @@ class VerifyValuesIT extends LocalRun {
   }
 
   @Test
+  void aColumnIsConvertedThroughTheSchemasThatItsTableHasForgotten() {
+    for (String value : List.of("5", "1.50", "x")) {
+      write("s/" + value + ".csv", "n\n" + value + "\n");
+      sync(0, "on_schema_change=widen");
+    }
+    query(
+        "call system.expire_snapshots(table => 's', older_than => timestamp '2999-01-01', clean_expired_metadata => true)");
+
+    verify().expect(0);
+  }
+
+  @Test
   void nestedValuesAreComparedPartByPart() {
     write(
         "s/a.avro",

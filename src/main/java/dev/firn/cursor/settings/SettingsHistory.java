@@ -9,6 +9,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The {@link LoadSettings} of every load of one table. They are recorded only when they change, and
@@ -46,10 +47,17 @@ public final class SettingsHistory {
    * Returns the text of the settings that were the last to be recorded for a load of any stream.
    */
   public Optional<String> latest() {
+    return counting().max(Map.Entry.comparingByKey()).map(Map.Entry::getValue);
+  }
+
+  /** Returns the texts of all the settings that loads were read under. */
+  public Stream<String> all() {
+    return counting().map(Map.Entry::getValue);
+  }
+
+  private Stream<Map.Entry<Instant, String>> counting() {
     return byStream.values().stream()
         .flatMap(records -> records.entrySet().stream())
-        .filter(recorded -> committed.contains(recorded.getKey()))
-        .max(Map.Entry.comparingByKey())
-        .map(Map.Entry::getValue);
+        .filter(recorded -> committed.contains(recorded.getKey()));
   }
 }
