@@ -34,13 +34,13 @@ final class StreamSection {
   private static final long DEFAULT_SINGLE_PASS_BYTES = 8L << 20;
 
   private static final String KEYS =
-        ColumnsSection.KEYS
-            + ChecksSection.KEYS
-            + ReaderSection.KEYS
-            + ReadingSection.KEYS
-            + RulesSection.KEYS
-            + "enabled path table pattern exclude failure_files modified_after min_age mode on_rewrite on_duplicate delivery key "
-            + "order_by delete_when partition_by table_properties max_batch_files max_batch_size single_pass_from compact_after expire_snapshots";
+      ColumnsSection.KEYS
+          + ChecksSection.KEYS
+          + ReaderSection.KEYS
+          + ReadingSection.KEYS
+          + RulesSection.KEYS
+          + "enabled path table pattern exclude failure_files modified_after min_age mode on_rewrite on_duplicate delivery key "
+          + "order_by delete_when partition_by table_properties max_batch_files max_batch_size single_pass_from compact_after expire_snapshots";
 
   private enum Mode {
     APPEND,

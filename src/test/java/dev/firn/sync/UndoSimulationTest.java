@@ -53,7 +53,9 @@ class UndoSimulationTest {
 
   @Test
   void onlyTheLaterLoadsGoAndTheyStayOutOrLoadOnce() throws Exception {
-    assertThat(Schedules.failures(Schedules.FIRST, Schedules.count(8), seed -> simulate(seed, true))).isEmpty();
+    assertThat(
+            Schedules.failures(Schedules.FIRST, Schedules.count(8), seed -> simulate(seed, true)))
+        .isEmpty();
   }
 
   @Test
@@ -63,12 +65,17 @@ class UndoSimulationTest {
 
   private void simulate(long seed, boolean announces) {
     boolean replaces = seed % 4 >= 2;
-    try (MemoryStream stream = new MemoryStream(root, "max_batch_files: 2, on_rewrite: " + (replaces ? "replace" : "append"))) {
-      Schedule schedule = new Schedule(stream, new Random(seed * 7919), replaces, seed % 2 == 0, announces);
+    try (MemoryStream stream =
+        new MemoryStream(
+            root, "max_batch_files: 2, on_rewrite: " + (replaces ? "replace" : "append"))) {
+      Schedule schedule =
+          new Schedule(stream, new Random(seed * 7919), replaces, seed % 2 == 0, announces);
       try {
         schedule.run();
       } catch (AssertionError | IllegalStateException e) {
-        throw new AssertionError("seed %d: %s in%n%s".formatted(seed, e.getMessage(), String.join("\n", schedule.story)), e);
+        throw new AssertionError(
+            "seed %d: %s in%n%s".formatted(seed, e.getMessage(), String.join("\n", schedule.story)),
+            e);
       } finally {
         schedule.runs.forEach(Actor::abandon);
       }
@@ -96,7 +103,12 @@ class UndoSimulationTest {
     private List<Row> rows = List.of();
     private long uploads;
 
-    Schedule(MemoryStream stream, Random random, boolean replaces, boolean loadAgain, boolean announces) {
+    Schedule(
+        MemoryStream stream,
+        Random random,
+        boolean replaces,
+        boolean loadAgain,
+        boolean announces) {
       this.stream = stream;
       this.random = random;
       this.replaces = replaces;
@@ -115,13 +127,20 @@ class UndoSimulationTest {
         act(random.nextInt(100));
       }
       List.copyOf(runs).forEach(this::kill);
-      assertThat(sync(stream.rows(), Clock.fixed(NOON, ZoneOffset.UTC), () -> {}).failure()).isNull();
+      assertThat(sync(stream.rows(), Clock.fixed(NOON, ZoneOffset.UTC), () -> {}).failure())
+          .isNull();
       look();
       assertThat(current.values())
           .as("files in the table")
-          .allMatch(file -> rows.stream().anyMatch(row -> row.n() == file.n()) || (!loadAgain && takenOut.contains(file.n())));
+          .allMatch(
+              file ->
+                  rows.stream().anyMatch(row -> row.n() == file.n())
+                      || (!loadAgain && takenOut.contains(file.n())));
       assertThat(sync(stream.rows(), Clock.systemUTC(), () -> {}).filesLoaded()).isZero();
-      Verifier.Result verified = new Verifier(stream.namespace, stream.rows(), new CursorTable(stream.namespace)).verify(List.of(stream.stream)).orElseThrow();
+      Verifier.Result verified =
+          new Verifier(stream.namespace, stream.rows(), new CursorTable(stream.namespace))
+              .verify(List.of(stream.stream))
+              .orElseThrow();
       assertThat(verified.differences()).isEmpty();
       assertThat(verified.failure()).isNull();
     }
@@ -163,16 +182,31 @@ class UndoSimulationTest {
     }
 
     private void start() {
-      Clock clock = Clock.fixed(NOON.plusSeconds(story.size() + 3600L * (random.nextInt(3) - 1)), ZoneOffset.UTC);
+      Clock clock =
+          Clock.fixed(
+              NOON.plusSeconds(story.size() + 3600L * (random.nextInt(3) - 1)), ZoneOffset.UTC);
       Random replies = new Random(random.nextLong());
-      Instant since = rows.isEmpty() || random.nextInt(5) > 1 ? null : Stream.generate(() -> rows.get(random.nextInt(rows.size())).batch()).limit(2).max(Instant::compareTo).orElseThrow();
+      Instant since =
+          rows.isEmpty() || random.nextInt(5) > 1
+              ? null
+              : Stream.generate(() -> rows.get(random.nextInt(rows.size())).batch())
+                  .limit(2)
+                  .max(Instant::compareTo)
+                  .orElseThrow();
       if (since != null && since.isBefore(earliestSince)) {
         earliestSince = since;
       }
       Actor run =
           new Actor(
               pause -> {
-                MemoryRows memory = new MemoryRows(stream.dataFiles, stream.upserts, stream.source, MemoryRows.Missing.NOTHING, pause, () -> replies.nextInt(8) == 0);
+                MemoryRows memory =
+                    new MemoryRows(
+                        stream.dataFiles,
+                        stream.upserts,
+                        stream.source,
+                        MemoryRows.Missing.NOTHING,
+                        pause,
+                        () -> replies.nextInt(8) == 0);
                 if (since == null) {
                   sync(memory, clock, pause);
                 } else {
@@ -180,7 +214,9 @@ class UndoSimulationTest {
                 }
               });
       runs.add(run);
-      story.add("start %d: %s".formatted(run.hashCode(), since == null ? "sync" : "unload since " + since));
+      story.add(
+          "start %d: %s"
+              .formatted(run.hashCode(), since == null ? "sync" : "unload since " + since));
     }
 
     private void undo(TableRowOperations operations, Clock clock, Instant since) {
@@ -195,13 +231,22 @@ class UndoSimulationTest {
               .get(0);
       look();
       if (result.failure() != null) {
-        assertThat(result.failure().getMessage()).containsPattern(replaces ? "replac|another writer" : "another writer");
+        assertThat(result.failure().getMessage())
+            .containsPattern(replaces ? "replac|another writer" : "another writer");
         return;
       }
       assertThat(rows).as("rows that should be gone").noneMatch(later::contains);
       replaced.forEach(
           (row, batch) ->
-              assertThat(row.batch().isBefore(since) && later.stream().anyMatch(gone -> gone.file().equals(row.file()) && gone.batch().equals(batch) && !replaced.containsKey(gone) && result.rows().containsKey(gone.file())))
+              assertThat(
+                      row.batch().isBefore(since)
+                          && later.stream()
+                              .anyMatch(
+                                  gone ->
+                                      gone.file().equals(row.file())
+                                          && gone.batch().equals(batch)
+                                          && !replaced.containsKey(gone)
+                                          && result.rows().containsKey(gone.file())))
                   .as("the replacement of %s was undone", row)
                   .isFalse());
     }
@@ -214,7 +259,13 @@ class UndoSimulationTest {
               (proxy, method, arguments) -> {
                 LongConsumer silent = snapshot -> {};
                 try {
-                  return method.invoke(real, arguments == null ? null : Stream.of(arguments).map(given -> given instanceof LongConsumer ? silent : given).toArray());
+                  return method.invoke(
+                      real,
+                      arguments == null
+                          ? null
+                          : Stream.of(arguments)
+                              .map(given -> given instanceof LongConsumer ? silent : given)
+                              .toArray());
                 } catch (InvocationTargetException e) {
                   throw e.getCause();
                 }
@@ -230,7 +281,8 @@ class UndoSimulationTest {
               pause.run();
             }
           };
-      StreamSummary summary = stream.sync(memory, clock, SyncOptions.NONE, new StreamCache(), listener);
+      StreamSummary summary =
+          stream.sync(memory, clock, SyncOptions.NONE, new StreamCache(), listener);
       if (summary.failure() != null) {
         assertThat(summary.failure().getMessage()).containsPattern("kept changing|another writer");
       }
@@ -241,7 +293,8 @@ class UndoSimulationTest {
     private void look() {
       List<Row> now = stream.rows().rows(stream.namespace.load("s").orElseThrow());
       for (Row row : rows) {
-        Optional<Row> successor = now.stream().filter(other -> replaces && other.file().equals(row.file())).findAny();
+        Optional<Row> successor =
+            now.stream().filter(other -> replaces && other.file().equals(row.file())).findAny();
         if (!now.contains(row) && successor.isPresent()) {
           replaced.put(row, successor.get().batch());
         } else if (!now.contains(row)) {
@@ -250,7 +303,9 @@ class UndoSimulationTest {
         }
       }
       assertThat(now).map(Row::n).as("versions in the table").doesNotHaveDuplicates();
-      assertThat(now).as("rows that came back").noneMatch(row -> !loadAgain && takenOut.contains(row.n()));
+      assertThat(now)
+          .as("rows that came back")
+          .noneMatch(row -> !loadAgain && takenOut.contains(row.n()));
       rows = now;
     }
   }
