@@ -9,14 +9,17 @@ import java.util.List;
 record TablesBench(Sizes sizes) {
 
   void checks(Scores scores) {
+    checks(scores, "checks: spark-submit", Contestant.SUBMITTED_FIRN);
+    checks(scores, "checks: ./firn", Contestant.FIRN);
+  }
+
+  private void checks(Scores scores, String part, Contestant firn) {
     Input input = sizes.tenMillionRows();
-    double plain = Contestant.SUBMITTED_FIRN.seconds(sizes.repeated(new Workload(input)));
-    scores.show("checks: seconds, without", plain);
-    double checked =
-        Contestant.SUBMITTED_FIRN.seconds(
-            sizes.repeated(new Workload(input, Workload.Setting.CHECKED)));
-    scores.show("checks: seconds, with three", checked);
-    scores.atMost(1.2, "checks: the second time over the first", checked / plain);
+    double plain = firn.seconds(sizes.repeated(new Workload(input)));
+    scores.show(part + ", seconds without", plain);
+    double checked = firn.seconds(sizes.repeated(new Workload(input, Workload.Setting.CHECKED)));
+    scores.show(part + ", seconds with three", checked);
+    scores.atMost(1.2, part + ", the second time over the first", checked / plain);
   }
 
   void verify(Scores scores) {
