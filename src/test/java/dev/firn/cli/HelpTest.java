@@ -56,7 +56,11 @@ class HelpTest {
     List<String> lines = command.getUsageMessage(Ansi.OFF).lines().toList();
 
     assertThat(lines).allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(80));
-    assertThat(lines).containsSequence(command.getCommandSpec().usageMessage().footer());
+    assertThat(lines)
+        .containsSequence(
+            Stream.of(command.getCommandSpec().usageMessage().footer())
+                .map(String::format)
+                .toList());
   }
 
   /** Returns the arguments of each example in a command's help, as a shell would pass them. */

@@ -28,6 +28,9 @@ class CanonicalSettingsTest {
                 // A wrong passphrase stops the run and holds no file, and its hash must not be
                 // stored.
                 .filter(name -> !name.endsWith("DecryptSettings.passphrase"))
+                // These only repeat json.nested and the limits.
+                .filter(
+                    name -> !name.contains("NestingRules") && !name.endsWith("ValueRules.nesting"))
                 .toList());
   }
 

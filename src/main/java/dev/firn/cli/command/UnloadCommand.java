@@ -16,6 +16,7 @@ import dev.firn.maintain.UndoChoice;
 import dev.firn.maintain.Unload;
 import dev.firn.source.FilePattern;
 import dev.firn.util.Words;
+import dev.firn.write.Tables;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -51,7 +52,7 @@ import picocli.CommandLine.Option;
       "  # See how many rows would be deleted for one day's files.",
       "  firn unload job.yaml --file '^orders/2026-03-02/' --dry-run",
       "",
-      "  # Undo the last two hours' loads, and have the next sync load those files again.",
+      "  # Undo the last two hours' loads, so that the next sync repeats them.",
       "  firn unload job.yaml --since 2h --load-again",
       "",
       "  # Delete the rows of one file.",

@@ -38,6 +38,7 @@ import picocli.CommandLine.Option;
     footer = {
       "  # Verify the row counts of every table of the job.",
       "  firn verify job.yaml",
+      "",
       "  # Compare every value of a twentieth of the files.",
       "  firn verify job.yaml --values --sample 5%%"
     })
