@@ -4,10 +4,19 @@ import dev.firn.schema.infer.FileFindings;
 import dev.firn.schema.rules.FailedChecks;
 import dev.firn.schema.rules.HoldReason;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The outcome of reading one file, which the task that read the file reports to the driver. */
 public sealed interface FileReport extends Serializable {
+  /** Returns a modifiable copy of only those reports that say that their file must be held. */
+  static <F> Map<F, FileReport> onlyBad(Map<F, FileReport> reports) {
+    Map<F, FileReport> bad = new HashMap<>(reports);
+    bad.values().removeIf(report -> !(report instanceof Bad));
+    return bad;
+  }
+
   /** Returns the rows that failed a check, if all the file's rows were checked. */
   default FailedChecks failedChecks() {
     return FailedChecks.NONE;

@@ -7,7 +7,6 @@ import dev.firn.cursor.Recovery;
 import dev.firn.cursor.WriteIntents;
 import dev.firn.diagnostics.Failure;
 import dev.firn.job.StreamSettings;
-import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.TargetSchema;
 import dev.firn.source.spi.SourceFile;
 import dev.firn.write.DeletedKeys;
@@ -143,8 +142,7 @@ public record FileRemover(TableRowOperations rows, CursorTable cursor, Clock clo
   }
 
   private static TargetSchema target(StreamSettings settings, PinnedTable pinned) {
-    return new TargetSchema(
-        pinned.schema().columns(), HeaderMapping.NONE, settings.reading().values());
+    return TargetSchema.of(pinned.schema(), settings.reading().values());
   }
 
   /**

@@ -6,7 +6,6 @@ import dev.firn.catalog.DataFiles;
 import dev.firn.cursor.CursorIndex;
 import dev.firn.cursor.settings.LoadSettings;
 import dev.firn.diagnostics.Failure;
-import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.rules.UpsertSettings;
@@ -96,8 +95,7 @@ public record HistoryTableCheck(
 
   /** Returns what the table now calls some columns of an earlier load, which may be renamed. */
   private List<String> presentNames(List<String> names, LoadSettings load) {
-    TargetSchema then =
-        new TargetSchema(load.schema().columns(), HeaderMapping.NONE, ValueRules.DEFAULT);
+    TargetSchema then = TargetSchema.of(load.schema(), ValueRules.DEFAULT);
     return resolved(
         names.stream()
             .map(

@@ -4,7 +4,6 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.firn.diagnostics.Failure;
 import dev.firn.schema.ColumnChange;
-import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.infer.WideningRules;
@@ -103,7 +102,7 @@ public record RetypeOperation(
 
   /** Returns the change of the column, and of the history columns that must keep its type. */
   private Map<NestedField, Type> withHistoryColumns(PinnedTable pinned, NestedField old) {
-    TargetSchema target = new TargetSchema(pinned.schema().columns(), HeaderMapping.NONE, rules);
+    TargetSchema target = TargetSchema.of(pinned.schema(), rules);
     if (HistoryColumns.areKept(rules.projection())
         && target.isInOrderBy(target.resolveName(ColumnNames.clean(column)))
         && (old.type().typeId() == Type.TypeID.STRING || type.typeId() == Type.TypeID.STRING)) {
@@ -125,7 +124,7 @@ public record RetypeOperation(
   }
 
   private NestedField findColumn(PinnedTable pinned) {
-    TargetSchema target = new TargetSchema(pinned.schema().columns(), HeaderMapping.NONE, rules);
+    TargetSchema target = TargetSchema.of(pinned.schema(), rules);
     String name = target.resolveName(ColumnNames.clean(column));
     if (target.isMetadata(name)) {
       refuse("it is one of firn's metadata columns");

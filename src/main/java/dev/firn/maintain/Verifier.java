@@ -11,7 +11,6 @@ import dev.firn.cursor.Recovery;
 import dev.firn.cursor.TableKey;
 import dev.firn.diagnostics.Failure;
 import dev.firn.job.StreamSettings;
-import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.TargetSchema;
 import dev.firn.source.FileStream;
 import dev.firn.util.FileTally;
@@ -187,9 +186,7 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
       return null;
     }
     if (settings.keepsHistory()) {
-      TargetSchema target =
-          new TargetSchema(
-              pinned.schema().columns(), HeaderMapping.NONE, settings.reading().values());
+      TargetSchema target = TargetSchema.of(pinned.schema(), settings.reading().values());
       if (settings.key().stream().allMatch(name -> target.tableColumn(name).isPresent())) {
         return new HistoryTableCheck(rows, pinned, index, target).violations(watermark);
       }
@@ -212,9 +209,7 @@ public record Verifier(CatalogNamespace namespace, TableRowOperations rows, Curs
 
   private TableRowOperations.KeyViolations checkColumns(
       PinnedTable pinned, StreamSettings settings, String setting, List<String> names) {
-    TargetSchema target =
-        new TargetSchema(
-            pinned.schema().columns(), HeaderMapping.NONE, settings.reading().values());
+    TargetSchema target = TargetSchema.of(pinned.schema(), settings.reading().values());
     return rows.checkKey(
         pinned,
         names.stream()

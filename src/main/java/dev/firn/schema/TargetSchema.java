@@ -61,6 +61,11 @@ public final class TargetSchema implements Serializable {
     this(columns, remembered, rules, Set.of(), Map.of(), ColumnLimits.NONE);
   }
 
+  /** Returns the target that has a schema's columns, and no recorded headers or conventions. */
+  public static TargetSchema of(Schema schema, ValueRules rules) {
+    return new TargetSchema(schema.columns(), HeaderMapping.NONE, rules);
+  }
+
   /**
    * Creates the schema of a stream that may have expressions.
    *

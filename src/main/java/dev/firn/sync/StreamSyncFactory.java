@@ -60,28 +60,6 @@ record StreamSyncFactory(
     SyncListener listener,
     ManifestCache manifests,
     UniqueCheck unique) {
-  StreamSyncFactory(
-      Source source,
-      SparkNamespace spark,
-      BatchReader reader,
-      TableRowOperations rows,
-      ColumnRewriter rewriter,
-      CursorTable cursor,
-      Clock clock,
-      SyncListener listener,
-      ManifestCache manifests) {
-    this(
-        source,
-        spark,
-        reader,
-        rows,
-        rewriter,
-        cursor,
-        clock,
-        listener,
-        manifests,
-        new UniqueCheck(spark, reader));
-  }
 
   StreamSync create(
       FileStream stream, SyncOptions options, StreamCache cache, Optional<NotifiedFiles> notified) {

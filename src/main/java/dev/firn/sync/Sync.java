@@ -20,6 +20,7 @@ import dev.firn.sync.state.SyncOptions;
 import dev.firn.util.NaturalOrder;
 import dev.firn.write.IcebergRowOperations;
 import dev.firn.write.spark.SparkNamespace;
+import dev.firn.write.unique.UniqueCheck;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -84,7 +85,8 @@ public final class Sync {
             new CursorTable(spark.namespace()),
             Clock.systemUTC(),
             listener,
-            manifests);
+            manifests,
+            new UniqueCheck(spark, reader));
   }
 
   /** Syncs each stream once, and returns the summaries in the order of the streams' names. */

@@ -109,7 +109,7 @@ record FileValues(BatchReader reader, LoadFinder finder, ComparedRows compared) 
         if (now.column() != null) {
           values.put(now.column(), now.values());
         }
-        // A row's place is no value of its file.
+        // Dropping _source_line or _source_entry loses none of the file's values.
         if (!target.projection().sourceColumns().contains(column.name())) {
           dropped.addAll(now.dropped());
         }

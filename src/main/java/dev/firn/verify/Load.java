@@ -14,7 +14,9 @@ record Load(Key key, SourceFile file, Reading reading) {
   /** What the rows of one load have in their metadata columns. */
   record Key(String url, String version, Instant batch) {}
 
-  /** Returns a further sentence if an untouched table could differ from the file too. */
+  /**
+   * Returns a sentence that names a harmless possible cause of a difference, or an empty string.
+   */
   String otherCause() {
     if (!reading.isRecorded()) {
       return ". The settings of its load were not recorded, so today's were used";

@@ -75,7 +75,7 @@ final class Reading {
       sourceColumns.addAll(placesToAdd());
     }
     // Checks that hold a file change no row, and a loaded file may fail one that was added later.
-    // So may it fail a check that flags rows, in a table that had no column for the flags.
+    // Checks that flag rows are also left out if the table had no _failed_checks at the load.
     RowChecks kept =
         checks.onFailure() == RowChecks.OnFailure.HOLD
                 || (checks.has(RowChecks.OnFailure.FLAG)

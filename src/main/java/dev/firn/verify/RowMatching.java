@@ -40,7 +40,7 @@ record RowMatching(StoredValues table, FileValues files, boolean partial) {
   /** A number that grows with a row's position. Spark sorts to find the least of strings. */
   private static final String ORDER = "ordinal";
 
-  /** About this many characters of a row are fetched, to show where two long values part. */
+  /** About this many characters of a row are fetched, to show where long values differ. */
   private static final int LONGEST_ROW = 100_000;
 
   private static final int ROWS_FETCHED = 2;

@@ -168,7 +168,7 @@ public final class ValueVerifier implements Verifier.Scope {
     if (!hasRowsToTrace(pinned)) {
       return;
     }
-    // This kind of hash map reads a URL byte by byte, for every row.
+    // Spark's two-level aggregation map is slow here, as it hashes each row's URL byte by byte.
     spark.session().conf().set("spark.sql.codegen.aggregate.map.twolevel.enabled", false);
     Set<String> bound = null;
     if (options.isBounded() || options.onlyOwnFiles()) {
@@ -201,7 +201,10 @@ public final class ValueVerifier implements Verifier.Scope {
             });
   }
 
-  /** Returns false for an empty table that firn has not used yet. */
+  /**
+   * Returns false for an empty table without metadata columns. Throws if the table has rows that
+   * cannot be traced to their files.
+   */
   private static boolean hasRowsToTrace(PinnedTable pinned) {
     if (Retyper.isUnfinished(pinned)) {
       throw Failure.userError(

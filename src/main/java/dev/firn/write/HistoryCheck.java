@@ -143,16 +143,6 @@ public final class HistoryCheck {
       Dataset<Row> faulty, PinnedTable pinned, TargetSchema target) {
     PositionalColumns positional = new PositionalColumns(pinned);
     Column[] key = key(target).map(name -> positional.column(name).as(name)).toArray(Column[]::new);
-    Row sums =
-        faulty
-            .groupBy(functions.struct(key).as("key"), lacksKey(pinned, target).as("lacking"))
-            .count()
-            .selectExpr(
-                "count_if(NOT lacking)",
-                "coalesce(sum(if(lacking, `count`, 0)), 0)",
-                "min(if(lacking, NULL, to_json(key)))")
-            .head();
-    return new TableRowOperations.KeyViolations(
-        sums.getLong(0), sums.getLong(1), Optional.ofNullable(sums.getString(2)), true);
+    return IcebergRowOperations.violations(faulty, key, lacksKey(pinned, target), true);
   }
 }

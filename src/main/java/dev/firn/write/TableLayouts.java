@@ -2,7 +2,6 @@ package dev.firn.write;
 
 import dev.firn.diagnostics.Failure;
 import dev.firn.job.TableLayout;
-import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.rules.ValueRules;
 import dev.firn.schema.value.TypeNames;
@@ -42,7 +41,7 @@ public final class TableLayouts {
   }
 
   private static TargetSchema columnsOf(Schema schema) {
-    return new TargetSchema(schema.columns(), HeaderMapping.NONE, ValueRules.DEFAULT);
+    return TargetSchema.of(schema, ValueRules.DEFAULT);
   }
 
   static PartitionSpec partitioning(Schema schema, TableLayout layout) {

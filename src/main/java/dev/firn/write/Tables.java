@@ -9,7 +9,6 @@ import dev.firn.job.ServiceRules;
 import dev.firn.job.TableLayout;
 import dev.firn.read.columnar.Variants;
 import dev.firn.schema.ColumnChange;
-import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.HistoryColumns;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
@@ -129,8 +128,7 @@ public final class Tables {
         docs.put(add.name(), add.doc());
       }
     }
-    TargetSchema data =
-        new TargetSchema(TypeMerging.schema(columns).columns(), HeaderMapping.NONE, rules);
+    TargetSchema data = TargetSchema.of(TypeMerging.schema(columns), rules);
     for (ColumnChange.Add column : metadataColumns(data)) {
       columns.put(column.name(), column.type());
       docs.put(column.name(), column.doc());
@@ -287,9 +285,8 @@ public final class Tables {
         if (present != null) {
           widen(update, schema, present, part.type());
         } else {
-          // Iceberg also knows l.element.element.y as l.element.y, and would refuse y as a
-          // duplicate
-          // there. It takes the list's or the map's own name for the same parent.
+          // Iceberg lets l.element.y stand for l.element.element.y, and would then refuse a new
+          // field y in l.element as a duplicate. It also accepts l as the name of that parent.
           boolean shadowed = schema.findField(path + "." + part.name()) != null;
           update.addColumn(
               shadowed ? StringUtils.substringBeforeLast(path, ".") : path,

@@ -49,18 +49,18 @@ record VersionResolver(
     STORED(1),
     TOMBSTONE(2);
 
-    private final int turn;
+    private final int sortOrder;
 
-    Kind(int turn) {
-      this.turn = turn;
+    Kind(int sortOrder) {
+      this.sortOrder = sortOrder;
     }
 
     Dataset<Row> label(Dataset<Row> rows) {
-      return rows.withColumn(KIND, lit(turn));
+      return rows.withColumn(KIND, lit(sortOrder));
     }
 
     Column matches() {
-      return col(KIND).equalTo(turn);
+      return col(KIND).equalTo(sortOrder);
     }
   }
 

@@ -23,6 +23,7 @@ import dev.firn.write.MemoryRows;
 import dev.firn.write.MemoryUpserts;
 import dev.firn.write.StoredRow;
 import dev.firn.write.spark.SparkNamespace;
+import dev.firn.write.unique.UniqueCheck;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -94,16 +95,19 @@ final class MemoryStream implements AutoCloseable {
   StreamSummary sync(
       MemoryRows rows, Clock clock, SyncOptions options, StreamCache cache, SyncListener listener) {
     CursorTable cursor = new CursorTable(namespace);
+    SparkNamespace spark = new SparkNamespace(NO_SPARK, namespace);
+    BatchReader reader = new BatchReader(NO_SPARK, TaskRunner.of(NO_SPARK), null);
     return new StreamSyncFactory(
             source,
-            new SparkNamespace(NO_SPARK, namespace),
-            new BatchReader(NO_SPARK, TaskRunner.of(NO_SPARK), null),
+            spark,
+            reader,
             rows,
             rows,
             cursor,
             clock,
             listener,
-            new ManifestCache(source, cursor))
+            new ManifestCache(source, cursor),
+            new UniqueCheck(spark, reader))
         .create(stream, options, cache, Optional.empty())
         .run();
   }

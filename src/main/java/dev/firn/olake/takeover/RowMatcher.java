@@ -4,7 +4,6 @@ import dev.firn.format.FileReport;
 import dev.firn.job.ReadSettings;
 import dev.firn.read.BatchReader;
 import dev.firn.read.BatchScan;
-import dev.firn.schema.HeaderMapping;
 import dev.firn.schema.MetadataColumns;
 import dev.firn.schema.TargetSchema;
 import dev.firn.schema.rules.ColumnProjection;
@@ -132,10 +131,7 @@ record RowMatcher(BatchReader reader, ReadSettings settings, Dataset<Row> table)
     groups.forEach((file, group) -> groupOfUrl.put(file.url(), group));
     try (BatchScan scan =
         reader.readForInspection(
-            files,
-            settings.withValues(asJson),
-            new TargetSchema(columns.columns(), HeaderMapping.NONE, asJson),
-            read -> {})) {
+            files, settings.withValues(asJson), TargetSchema.of(columns, asJson), read -> {})) {
       Dataset<Row> read =
           scan.rows()
               .select(

@@ -8,14 +8,12 @@ import dev.firn.schema.names.ColumnNames;
 import dev.firn.schema.rules.ColumnProjection;
 import dev.firn.schema.rules.UpsertSettings;
 import dev.firn.schema.value.TypeNames;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -49,16 +47,7 @@ import scala.MatchError;
  */
 public final class RowExpressions {
   private final ColumnProjection projection;
-
-  /**
-   * The file columns that the expressions use. Each key is a name in the form that firn gives to
-   * table columns (see {@link ColumnNames#clean}), and its value is the set of forms in which the
-   * expressions write that name.
-   */
-  private final Map<String, Set<String>> inputs = new LinkedHashMap<>();
-
-  /** The same columns, each followed by the names of a nested field that is taken from it. */
-  private final Set<List<String>> paths = new HashSet<>();
+  private final ExpressionInputs inputs;
 
   /**
    * Parses the expressions, and throws if one is not valid Spark SQL. Whether an expression suits
@@ -73,59 +62,7 @@ public final class RowExpressions {
 
   private RowExpressions(ColumnProjection projection) {
     this.projection = projection;
-    Set<String> defined = new HashSet<>();
-    Set<String> used = new HashSet<>();
-    projection
-        .computed()
-        .forEach(
-            (name, sql) -> {
-              addInputs("computed." + name, sql, defined, used);
-              defined.add(name);
-            });
-    if (projection.where() != null) {
-      addInputs("where", projection.where(), defined, used);
-    }
-    String deleteWhen = projection.deleteWhen();
-    if (deleteWhen != null) {
-      addInputs("delete_when", deleteWhen, defined, used);
-    }
-    projection
-        .checks()
-        .conditions()
-        .forEach((name, sql) -> addInputs("checks." + name, sql, defined, used));
-    if (inputs.containsKey(projection.jsonColumn())) {
-      throw Failure.userError(
-          "An expression in %s uses %s, which is also the name of json_column. Rename one of the two."
-              .formatted(projection.expressionSettings(), projection.jsonColumn()));
-    }
-    for (String name : defined) {
-      if (!projection.isChosen(name) && !used.contains(name)) {
-        throw Failure.userError(
-            "computed.%s is left out of the table by the columns or drop_columns setting, and no other expression uses it. Change that setting to keep the column, or remove it from computed."
-                .formatted(name));
-      }
-    }
-  }
-
-  /**
-   * Records the columns that one expression refers to.
-   *
-   * @param defined the computed columns that come before this expression
-   * @param used receives each column of {@code defined} that the expression refers to
-   */
-  private void addInputs(String setting, String sql, Set<String> defined, Set<String> used) {
-    for (List<String> path : runForSetting(setting, () -> ColumnReferences.paths(sql))) {
-      String written = path.get(0);
-      String name = ColumnNames.clean(written);
-      if (defined.contains(name)) {
-        used.add(name);
-      } else {
-        inputs
-            .computeIfAbsent(name, unused -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER))
-            .add(written);
-        paths.add(path);
-      }
-    }
+    this.inputs = new ExpressionInputs(projection);
   }
 
   /**
@@ -133,21 +70,12 @@ public final class RowExpressions {
    * table columns.
    */
   public Set<String> inputs() {
-    return inputs.keySet();
+    return inputs.byName().keySet();
   }
 
   /** Returns whether an expression uses a field that its column's struct does not have so far. */
   public boolean usesMissingField(TargetSchema target) {
-    return paths.stream()
-        .anyMatch(
-            path ->
-                target
-                    .column(target.resolveName(ColumnNames.clean(path.get(0))))
-                    .filter(
-                        column ->
-                            ColumnReferences.lacksField(
-                                column.type(), path.subList(1, path.size())))
-                    .isPresent());
+    return inputs.usesMissingField(target);
   }
 
   /**
@@ -160,7 +88,9 @@ public final class RowExpressions {
     for (String name : projection.computed().keySet()) {
       DataType result = results.apply(name).dataType();
       Type given =
-          inputs.containsKey(name) ? null : target.rules().types().get(target.resolveName(name));
+          inputs.byName().containsKey(name)
+              ? null
+              : target.rules().types().get(target.resolveName(name));
       // Spark casts a struct by the positions of its fields, and rounds their values.
       if (given != null
           && given.isNestedType()
@@ -261,7 +191,7 @@ public final class RowExpressions {
                 IntStream.range(0, read.size())
                     .mapToObj(RowExpressions::positionalName)
                     .toArray(String[]::new));
-    for (Map.Entry<String, Set<String>> input : inputs.entrySet()) {
+    for (Map.Entry<String, Set<String>> input : inputs.byName().entrySet()) {
       int position = target.position(target.resolveName(input.getKey()));
       for (String written : input.getValue()) {
         rows =

@@ -164,7 +164,7 @@ public final class StructFields {
           && byLowerCase.keySet().stream().anyMatch(sibling -> sibling.startsWith(prefix));
     }
 
-    /** Maps the names that Spark takes for one, such as the Turkish sıra and sira, to one text. */
+    /** Folds letter case as Spark does, which treats the Turkish sıra and sira as the same name. */
     private static String fold(String name) {
       StringBuilder folded = new StringBuilder();
       name.codePoints()

@@ -62,7 +62,7 @@ public final class ColumnProfile implements Serializable {
   private long digitsAsDates;
 
   /** The types that files such as Parquet declared for the column. */
-  final List<Type> declared = new ArrayList<>(0);
+  private final List<Type> declared = new ArrayList<>(0);
 
   private boolean hasNestedBigWhole;
   private boolean hasValueFromText;

@@ -34,7 +34,7 @@ public final class Outliers {
     profile.readings.values().forEach(values::addAll);
     long typed = Math.max(dateTimes, numbers);
     boolean isDeclared =
-        profile.declared.stream()
+        profile.declared().stream()
             .anyMatch(type -> TypeMerging.isNumber(type) || TypeMerging.isDateTime(type));
     boolean enough = isDeclared || 2 * typed >= all;
     if (typed == 0 || !enough || (!values.hasUnambiguousValue && profile.firstCodeLike != null)) {

@@ -43,7 +43,6 @@ public final class BatchLoader {
   private final SchemaEvolution schema;
   private final BatchAttemptFactory attempts;
   private final BatchReader reader;
-  private final BatchTrial trial;
   private final BatchSizer sizer;
   private final StreamReporter reporter;
 
@@ -67,7 +66,6 @@ public final class BatchLoader {
     this.schema = schema;
     this.attempts = attempts;
     this.reader = reader;
-    this.trial = schema.trial();
     this.sizer = sizer;
     this.reporter = reporter;
   }
@@ -167,7 +165,7 @@ public final class BatchLoader {
 
   /** Returns whether the batch passes the unique setting. If not, acts on what was found. */
   private boolean passesTrial(NextStep.Write step, TableState state) {
-    BatchTrial.Result result = trial.beforeWrite(state, step.target(), step.batch());
+    BatchTrial.Result result = schema.trial().beforeWrite(state, step.target(), step.batch());
     if (!result.findings().isClean()) {
       adapt(state, step.batch(), result.findings());
     } else if (!result.hasPassed()) {
@@ -186,7 +184,7 @@ public final class BatchLoader {
       switch (attempt.write()) {
         case COMMITTED -> {
           files.committed(step.batch(), attempt.record(state.fingerprint(), files.deliveries()));
-          trial.committed(attempt.batch());
+          schema.trial().committed(attempt.batch());
           sizer.committed();
           reporter.finished(SyncListener.Step.RECORD);
         }

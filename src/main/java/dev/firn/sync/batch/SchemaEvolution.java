@@ -36,7 +36,6 @@ import dev.firn.write.Tables;
 import dev.firn.write.commit.PinnedTable;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -164,8 +163,7 @@ public record SchemaEvolution(
             files.remaining().filter(file -> !held.containsKey(file)).toList());
     if (!failed.isEmpty()) {
       // These files must have no say in the table's columns, so infer again without them.
-      Map<SourceFile, FileReport> bad = new HashMap<>(inferred);
-      bad.values().removeIf(report -> !(report instanceof FileReport.Bad));
+      Map<SourceFile, FileReport> bad = FileReport.onlyBad(inferred);
       bad.putAll(failed);
       return createTable(state, bad, creator);
     }

@@ -82,9 +82,8 @@ public final class InferencePass {
     // These files are held because of what the others have or lack, such as a header. They must
     // neither add columns nor count as empty, so infer again without them.
     List<SourceFile> others = files.stream().filter(file -> !held.containsKey(file)).toList();
-    Map<SourceFile, FileReport> bad = new HashMap<>(known);
-    bad.values().removeIf(report -> !(report instanceof FileReport.Bad));
-    BatchFindings ofOthers = run(reader, stream, others, start, bad, listener);
+    BatchFindings ofOthers =
+        run(reader, stream, others, start, FileReport.onlyBad(known), listener);
     held.forEach(ofOthers::hold);
     return ofOthers;
   }

@@ -108,7 +108,9 @@ final class LikelyRenames {
     }
   }
 
-  /** Returns whether a column is left out only because the columns setting does not know it. */
+  /**
+   * Returns whether a column is new, and is left out only because {@code columns} does not list it.
+   */
   private boolean isLeftOutUnseen(String name) {
     ColumnProjection projection = target.projection();
     return !projection.isChosen(name)
